@@ -1,0 +1,1 @@
+//! The workflow language: parse, check, infer and run.
