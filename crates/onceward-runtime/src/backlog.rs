@@ -61,12 +61,15 @@ impl Runtime {
         {
             return Ok(());
         }
-        let waiting = self.store.backlog(ConnectionName::of(&case.operation)).await?;
-        let limit = self.backlog.connections.limit();
-        match has_room(&waiting, &case.operation.actor, limit) {
+        let (operation, Backlog { connections, lanes }) = (&case.operation, &self.backlog);
+        let admit = |waiting, what, limit| match has_room(&waiting, &operation.actor, limit) {
             true => Ok(()),
-            false => Err(full("this connection", limit)),
-        }
+            false => Err(full(what, limit)),
+        };
+        let for_target = self.store.target_backlog(operation.target_digest()).await?;
+        admit(for_target, "this target", lanes.limit())?;
+        let for_connection = self.store.backlog(ConnectionName::of(operation)).await?;
+        admit(for_connection, "this connection", connections.limit())
     }
 }
 

@@ -60,6 +60,12 @@ pub trait Store: Send + Sync {
         connection: ConnectionName,
     ) -> Result<BTreeMap<String, u32>, StoreError>;
 
+    /// The same for one [target](Operation::target_digest). A store that does not tell targets
+    /// apart leaves only the connection's limit.
+    async fn target_backlog(&self, _target: Digest) -> Result<BTreeMap<String, u32>, StoreError> {
+        Ok(BTreeMap::new())
+    }
+
     fn log(&self) -> &dyn LogStore;
 
     /// Whether no other process can be using this store.

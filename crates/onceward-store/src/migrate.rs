@@ -5,7 +5,10 @@ use onceward_runtime::StoreError;
 use crate::sql::{Result, Session, Statement};
 
 /// A released migration never changes; add another.
-const MIGRATIONS: [&str; 1] = [include_str!("../migrations/001_initial.sql")];
+pub(crate) const MIGRATIONS: [&str; 2] = [
+    include_str!("../migrations/001_initial.sql"),
+    include_str!("../migrations/002_waits_for.sql"),
+];
 
 /// Runs inside a transaction that keeps other nodes out. `prelude` prepares an empty database.
 pub(crate) async fn migrate(session: &impl Session, prelude: &str) -> Result<()> {

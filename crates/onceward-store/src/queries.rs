@@ -85,9 +85,12 @@ impl<B: Backend> Store for SqlStore<B> {
 
     async fn backlog(&self, connection: ConnectionName) -> Result<BTreeMap<String, u32>> {
         let (_, rows) = self.0.query(vec![select_backlog(connection)]).await?;
-        let entry =
-            |row: &Row| Ok((row.text(0)?.into(), row.integer(1)?.try_into().unwrap_or(u32::MAX)));
-        rows.iter().map(entry).collect()
+        rows.iter().map(count_by_actor).collect()
+    }
+
+    async fn target_backlog(&self, target: Digest) -> Result<BTreeMap<String, u32>> {
+        let (_, rows) = self.0.query(vec![select_target_backlog(target)]).await?;
+        rows.iter().map(count_by_actor).collect()
     }
 
     fn log(&self) -> &dyn LogStore {
@@ -151,4 +154,13 @@ pub(crate) fn select_backlog(ConnectionName { tenant, name }: ConnectionName) ->
     .bind(Lifecycle::Proposed.to_string())
     .bind(tenant)
     .bind(name)
+}
+
+pub(crate) fn select_target_backlog(target: Digest) -> Statement {
+    Statement::new("SELECT actor, count(*) FROM operations WHERE waits_for = $1 GROUP BY 1")
+        .bind(target)
+}
+
+fn count_by_actor(row: &Row) -> Result<(String, u32)> {
+    Ok((row.text(0)?.into(), row.integer(1)?.try_into().unwrap_or(u32::MAX)))
 }

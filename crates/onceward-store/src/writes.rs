@@ -5,7 +5,7 @@ use onceward_core::{
     freeze::Freeze,
     grant::{Charge, Grant},
     ledger::Event,
-    operation::{Operation, Slot},
+    operation::{Lifecycle, Operation, Slot},
     policy::PolicySnapshot,
 };
 use serde_json::Value;
@@ -57,14 +57,16 @@ fn keep_policy(policy: &PolicySnapshot) -> Result<Statement> {
 
 fn put_operation(operation: &Operation) -> Result<Statement> {
     let root = operation.chain.first().map(|link| link.grant);
+    let is_proposed = operation.state.lifecycle == Lifecycle::Proposed;
     Statement::new(
         "INSERT INTO operations
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
          ON CONFLICT (id) DO UPDATE SET
              enrollment = excluded.enrollment, lifecycle = excluded.lifecycle,
              unsettled_under = excluded.unsettled_under, next_check_at = excluded.next_check_at,
              wrote_at = excluded.wrote_at, compensates = excluded.compensates,
-             unacknowledged = excluded.unacknowledged, record = excluded.record",
+             unacknowledged = excluded.unacknowledged, record = excluded.record,
+             waits_for = excluded.waits_for",
     )
     .bind(operation.id)
     .bind(&operation.tenant)
@@ -81,6 +83,7 @@ fn put_operation(operation: &Operation) -> Result<Statement> {
     .bind(operation.fences)
     .bind(operation.awaits_acknowledgement().then_some(&operation.tenant))
     .bind_record(operation)
+    .map(|statement| statement.bind(is_proposed.then(|| operation.target_digest())))
 }
 
 fn put_result((operation, result): (&Operation, &Value)) -> Result<Statement> {

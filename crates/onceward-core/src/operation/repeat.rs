@@ -27,6 +27,11 @@ impl Operation {
         call_digest(&self.operation, &self.target, &self.input)
     }
 
+    /// What the operations on one target have in common.
+    pub fn target_digest(&self) -> Digest {
+        Digest::of("onceward/target/v1", &json!([self.tenant, self.connection, self.target]))
+    }
+
     /// When it first may have changed its target.
     pub fn wrote_at(&self) -> Option<Time> {
         let claimed_at = self.attempts.first().map(|attempt| attempt.claimed_at);

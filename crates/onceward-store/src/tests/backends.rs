@@ -5,7 +5,7 @@ use onceward_core::{Digest, Time, Uuid, operation::Lifecycle};
 use onceward_runtime::OperationQuery;
 use onceward_testkit::{Postgres, Scratch};
 
-use crate::{log, open_postgres, open_sqlite, queries, snapshot};
+use crate::{log, migrate::MIGRATIONS, open_postgres, open_sqlite, queries, snapshot};
 
 #[test]
 fn a_sqlite_file_has_one_user_under_any_name() {
@@ -34,7 +34,7 @@ fn a_file_that_is_no_database_is_left_alone() {
 #[test]
 fn hot_queries_use_their_index() {
     let sqlite = rusqlite::Connection::open_in_memory().unwrap();
-    sqlite.execute_batch(include_str!("../../migrations/001_initial.sql")).unwrap();
+    sqlite.execute_batch(&MIGRATIONS.concat()).unwrap();
     let name = || Some(String::new());
     let of_tenant =
         || OperationQuery { tenant: name(), before: Some(Uuid::nil()), ..<_>::default() };
@@ -75,6 +75,7 @@ fn hot_queries_use_their_index() {
         (operations(OperationQuery { wrote_on: name(), ..of_actor() }), "operations_written"),
         (queries::select_agenda(Time::default(), &[<_>::default()], 1), "operations_due"),
         (queries::select_backlog(<_>::default()), "operations_by_lifecycle"),
+        (queries::select_target_backlog(Digest::of_bytes("")), "operations_waiting"),
         (log::select_unlogged("", 1), "events_unlogged"),
         (log::select_entries("", 0, 1), "events_logged"),
     ];

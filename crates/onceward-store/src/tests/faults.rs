@@ -96,6 +96,10 @@ impl Store for Flaky {
         self.store.backlog(connection).await
     }
 
+    async fn target_backlog(&self, target: Digest) -> Result<BTreeMap<String, u32>> {
+        self.store.target_backlog(target).await
+    }
+
     fn log(&self) -> &dyn LogStore {
         self.store.log()
     }

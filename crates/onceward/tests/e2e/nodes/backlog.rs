@@ -8,7 +8,11 @@ use onceward_testkit::eventually;
 use super::*;
 use crate::harness::{Store, on_both_stores};
 
-on_both_stores!(a_black_hole_holds_up_no_other_connection, what_waits_in_the_store_is_bounded_too);
+on_both_stores!(
+    a_black_hole_holds_up_no_other_connection,
+    a_dead_target_holds_up_no_other_on_its_connection,
+    what_waits_in_the_store_is_bounded_too
+);
 
 const WORKERS: usize = 128;
 
@@ -42,6 +46,33 @@ async fn a_black_hole_holds_up_no_other_connection(store: Store) {
         BTreeSet::from_iter(lookups).len()
     };
     eventually("each is looked up", async || (looked_up() == backlog).then_some(())).await;
+}
+
+async fn a_dead_target_holds_up_no_other_on_its_connection(store: Store) {
+    let (bank, room) = (Bank::open("bank"), WORKERS + 12);
+    let limits = json!({ "targetBacklog": room, "connectionBacklog": room + 4 });
+    let mut node = bank.enroll(Config::new(store).await).set(&["limits"], limits).start().await;
+    let hole = bank.network.always(|exchange| exchange.path.ends_with("/dead"), Fault::HoldRequest);
+    let (agent, edit) = (node.caller("deployer"), |account| bank.proposal("edit", account, 1));
+    stream::iter(0..room).map(|_| agent.propose(edit("dead"))).buffer_unordered(room).count().await;
+
+    // The new process holds no place for them, and finds them all due.
+    node.kill().await;
+    let before = hole.hits();
+    node.start().await;
+    eventually("it tries the target", async || (hole.hits() > before).then_some(())).await;
+    assert_turned_away(&agent.post("/v1/operations", &edit("dead")).await, 503, "BACKLOG_FULL");
+
+    // Each of these needs a worker: one for its turn behind another, and one after its approval.
+    let held = bank.network.once(is_post, Fault::HoldReply);
+    let (first, queued) = (agent.propose(edit("live")).await, agent.propose(edit("live")).await);
+    held.release().await;
+    let reviewed = agent.propose(bank.proposal("edit", "other", REVIEWED)).await;
+    node.caller("reviewer").approve(&reviewed).await;
+    for operation in [first, queued, reviewed] {
+        agent.wait_for(&operation, COMMITTED).await;
+    }
+    assert_eq!(bank.payments(), 3);
 }
 
 #[tokio::test]
