@@ -1,10 +1,15 @@
 //! One identity sends too much, and the others carry on.
 
-use futures_util::{StreamExt, stream::FuturesUnordered};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use futures_util::{StreamExt, future::join_all, stream::FuturesUnordered};
+use onceward_testkit::eventually;
 use tokio::{io::AsyncReadExt, net::TcpStream};
 
 use super::*;
-use crate::harness::{Node, Operation, Store, run};
+use crate::harness::{Node, Operation, Store, on_both_stores, run};
+
+on_both_stores!(a_freeze_gets_through_a_flood);
 
 async fn limited(bank: &Bank, limits: Value) -> Node {
     bank.enroll(Config::new(Store::Sqlite).await).set(&["limits"], limits).start().await
@@ -71,6 +76,35 @@ async fn held_waits_are_bounded_and_an_admin_still_revokes() {
         Operation::from(reply.expect(200)).assert_state(COMMITTED);
     }
     agent.read(&operation).await;
+}
+
+async fn a_freeze_gets_through_a_flood(store: Store) {
+    let bank = Bank::open("bank");
+    let config = bank.enroll(Config::new(store).await);
+    let node = config.set(&["limits", "openRequests"], json!(64)).start().await;
+    let (agent, admin) = (node.caller("deployer"), node.caller("ops"));
+
+    // Each sender keeps a request open until it meets the freeze, and they outnumber the places.
+    let turned_away = AtomicBool::new(false);
+    let flood = join_all((0..96).map(async |_| {
+        loop {
+            let reply = agent.post("/v1/operations", &bank.pay(secret())).await;
+            match reply.body["reason"]["code"].as_str() {
+                Some("FROZEN") => break,
+                _ if reply.status == 429 => turned_away.store(true, Relaxed),
+                _ => _ = reply.expect(202),
+            }
+        }
+    }));
+    let freeze = async {
+        let is_flooded = || turned_away.load(Relaxed) && bank.payments() > 0;
+        eventually("the node is full", async || is_flooded().then_some(())).await;
+        let command = ["freeze", "--agent", "deployer", "--reason", "flood", "--json"];
+        let frozen = admin.cli(&command).await.expect(0).json();
+        (bank.payments(), frozen["inFlight"].as_array().unwrap().len())
+    };
+    let (_, (paid, in_flight)) = tokio::join!(flood, freeze);
+    assert!(bank.payments() <= paid + in_flight, "{} > {paid} + {in_flight}", bank.payments());
 }
 
 #[tokio::test]
