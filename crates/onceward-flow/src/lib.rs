@@ -1,1 +1,3 @@
 //! The workflow language: parse, check, infer and run.
+
+pub mod jq;

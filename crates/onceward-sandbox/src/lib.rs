@@ -1,1 +1,10 @@
 //! The permits matcher, the sinks that obey it, and confinement by the operating system.
+
+pub mod boundary;
+pub mod permits;
+pub mod verdict;
+pub mod worker;
+
+pub use boundary::Boundary;
+pub use permits::Permits;
+pub use verdict::{Layer, Plane, Refusal, Rule, SinkError, Verdict, Witness};

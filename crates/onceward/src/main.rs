@@ -14,6 +14,9 @@ use clap::{Parser, Subcommand};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// The argument that makes this program a process in which jq programs run.
+const JQ_WORKER: &str = "jq-worker";
+
 #[derive(Parser)]
 #[command(version, about)]
 enum Command {
@@ -59,14 +62,21 @@ impl Failure {
     }
 }
 
+fn main() -> ExitCode {
+    // The program's own child processes start here, before there is a second thread.
+    if std::env::args_os().nth(1).is_some_and(|first| first == JQ_WORKER) {
+        return onceward_flow::jq::serve();
+    }
+    match Command::try_parse() {
+        Ok(command) => run(command),
+        Err(error) => commands::refuse_usage(&error),
+    }
+}
+
 #[tokio::main]
-async fn main() -> ExitCode {
+async fn run(command: Command) -> ExitCode {
     // This fails only if a provider is installed already.
     _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-    let command = match Command::try_parse() {
-        Ok(command) => command,
-        Err(error) => return commands::refuse_usage(&error),
-    };
     let outcome = match command {
         Command::Client(command) => return command.run().await,
         Command::Dev(dev) => dev.run().await,
