@@ -4,6 +4,7 @@
 //! [`Failure`](output::Failure). Only [`output`] writes to the terminal.
 
 mod caller;
+mod choice;
 mod describe;
 mod evidence;
 mod follow;

@@ -1,7 +1,7 @@
 //! Proposing a change, so that running the command again after a failure cannot make a second.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -9,8 +9,8 @@ use std::{
 use clap::Args;
 use onceward_client::{FrozenProposal, ProposeError};
 use onceward_core::{
-    Code, Digest, Uuid,
-    api::{Me, OperationView, TargetFilter},
+    Digest, Uuid,
+    api::{Me, OperationView},
     operation::Proposal,
     scope::{Input, Target},
 };
@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 use serde_saphyr::Spanned;
 
 use super::{
+    choice::{self, Unfilled},
     describe,
     follow::{MOMENT, Patience},
     input,
@@ -200,44 +201,17 @@ impl Sending {
     }
 }
 
-/// Adds the keys that were left out, if the caller's grants reach only one such target. Any other
-/// mistake is left for the server to name.
 async fn fill_target(session: &Session, me: &Me, draft: &Draft) -> Result<Target, Failure> {
-    let Draft { operation, target: given, .. } = draft;
-    let kind = me.operations.get(operation);
-    let keys = kind.and_then(|kind| kind.target_schema.get("properties")?.as_object());
-    let is_partial = keys.map_or(given.is_empty(), |keys| {
-        given.len() < keys.len() && given.keys().all(|key| keys.contains_key(key))
-    });
-    if !is_partial {
-        return Ok(given.clone());
-    }
-
-    let target = Some(json!(given).to_string());
-    let filter = TargetFilter { target, limit: Some(200), ..TargetFilter::default() };
-    let page = session.client.targets(&filter).await?;
-    let reached = page.items.into_iter().filter(|view| view.operations.contains(operation));
-    let choices = BTreeSet::from_iter(reached.map(|view| view.target));
-    let Some(first) = choices.first() else {
-        let such = if given.is_empty() { "any target".into() } else { describe::target(given) };
-        let mut message = format!("you hold no live grant for {operation} on {such}");
-        if kind.is_none() && !me.operations.is_empty() {
-            let held = Vec::from_iter(me.operations.keys().map(String::as_str));
-            message.extend(["; yours are for ", &held.join(", ")]);
+    let filled = choice::fill_target(&session.client, me, &draft.operation, &draft.target).await;
+    filled.map_err(|unfilled| match unfilled {
+        Unfilled::Unasked(error) => error.into(),
+        Unfilled::NoGrant(reason) => reason.into(),
+        Unfilled::Open(keys) => {
+            let flags = describe::join(keys.iter().map(|key| format!("--target {key}=VALUE")), " ");
+            Failure::usage(
+                format!("your grants leave more than one choice of {}", keys.join(", ")),
+                format!("Give {flags}. `onceward targets` lists the choices."),
+            )
         }
-        return Err(Code::OutOfScope.because(message).into());
-    };
-    let open = Vec::from_iter(first.iter().filter_map(|(key, value)| {
-        let varies = page.next_cursor.is_some() && !given.contains_key(key)
-            || choices.iter().any(|choice| choice.get(key) != Some(value));
-        (varies || value == "*").then_some(key)
-    }));
-    if open.is_empty() {
-        return Ok(first.clone());
-    }
-    let flags = describe::join(open.iter().map(|key| format!("--target {key}=VALUE")), " ");
-    Err(Failure::usage(
-        format!("your grants leave more than one choice of {}", describe::join(open, ", ")),
-        format!("Give {flags}. `onceward targets` lists the choices."),
-    ))
+    })
 }
