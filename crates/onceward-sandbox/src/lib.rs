@@ -1,6 +1,9 @@
 //! The permits matcher, the sinks that obey it, and confinement by the operating system.
 
 pub mod boundary;
+pub mod files;
+pub mod http;
+pub mod model;
 pub mod permits;
 pub mod verdict;
 pub mod worker;

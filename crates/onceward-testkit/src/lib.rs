@@ -9,6 +9,7 @@
 //! | [`FaultProxy`] | records every request, and loses, holds or answers the chosen ones |
 //! | [`DatabaseProxy`] | cuts a client off from PostgreSQL, or holds the reply to a COMMIT |
 //! | [`PaymentApi`] | an HTTP target that keeps its own record of what it did |
+//! | [`ScriptedServer`] | an HTTP server that answers as the test says |
 //! | [`SmallDisk`] | a private tmpfs to fill |
 //!
 //! ```text
@@ -47,6 +48,7 @@ mod port;
 mod postgres;
 mod process;
 mod proxy;
+mod scripted;
 mod server;
 
 pub use database_proxy::{DatabaseProxy, HeldCommit};
@@ -62,6 +64,7 @@ pub use port::Port;
 pub use postgres::{Database, Postgres};
 pub use process::{Daemon, Scratch};
 pub use proxy::{Answer, Exchange, Fault, FaultProxy, Rule};
+pub use scripted::ScriptedServer;
 
 /// 32 random hex digits, for a credential that a search of logs cannot match by chance.
 pub fn secret() -> String {
