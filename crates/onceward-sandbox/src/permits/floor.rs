@@ -32,6 +32,9 @@ const NOT_PUBLIC_V4: [Ipv4Net; 14] = [
     v4(224, 0, 0, 3),     // multicast, reserved and broadcast
 ];
 
+/// Azure's host agent, which answers only inside a machine, though its range is public.
+const WIRE_SERVER: Ipv4Addr = Ipv4Addr::new(168, 63, 129, 16);
+
 /// All public IPv6 is in here, so a range that is reserved later is closed already.
 const GLOBAL_UNICAST: Ipv6Net = v6(0x2000, 0, 3);
 
@@ -47,6 +50,7 @@ const SERVICE_PORTS: [u16; 14] =
 
 pub fn is_public(address: IpAddr) -> bool {
     match address {
+        IpAddr::V4(WIRE_SERVER) => false,
         IpAddr::V4(address) => !NOT_PUBLIC_V4.iter().any(|range| range.contains(&address)),
         IpAddr::V6(address) => match carried_v4(address) {
             Some(carried) => is_public(carried.into()),

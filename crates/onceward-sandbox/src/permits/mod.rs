@@ -9,6 +9,8 @@ mod glob;
 mod host;
 mod location;
 mod program;
+#[cfg(test)]
+mod tests;
 mod tool;
 mod wildcard;
 

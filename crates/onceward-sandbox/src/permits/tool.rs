@@ -126,7 +126,8 @@ impl ToolSet {
 
     /// Whether it may admit some id that begins with `prefix`, such as `mcp:`.
     pub fn reaches(&self, prefix: &str) -> bool {
-        self.grants().any(|grant| grant.reaches(prefix) && !self.removes(grant))
+        let is_excluded = format!("{prefix}**").parse().is_ok_and(|all| self.removes(&all));
+        !is_excluded && self.grants().any(|grant| grant.reaches(prefix) && !self.removes(grant))
     }
 }
 
