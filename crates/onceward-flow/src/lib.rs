@@ -1,3 +1,21 @@
 //! The workflow language: parse, check, infer and run.
 
+mod authority;
+mod builtin;
+mod check;
+mod code;
+mod diagnostic;
+mod expr;
+mod graph;
 pub mod jq;
+mod radius;
+mod suggest;
+mod syntax;
+mod types;
+mod yaml;
+
+pub use self::check::{Checked, Files, Findings, Report, Unrunnable, check, check_permits};
+pub use self::code::Code;
+pub use self::diagnostic::{Diagnostic, Severity, Span};
+pub use self::radius::{Entries, List, Radius, Unknown};
+pub use self::yaml::MAX_SOURCE_BYTES;

@@ -5,6 +5,7 @@ mod config;
 mod dev;
 mod recovery;
 mod serve;
+mod workflow;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,8 @@ enum Command {
     /// Work with the server's configuration
     #[command(subcommand)]
     Config(ConfigCommand),
+    #[command(flatten)]
+    Workflow(workflow::WorkflowCommand),
     #[command(flatten)]
     Client(commands::ClientCommand),
 }
@@ -79,6 +82,7 @@ async fn run(command: Command) -> ExitCode {
     _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
     let outcome = match command {
         Command::Client(command) => return command.run().await,
+        Command::Workflow(command) => return command.run().await,
         Command::Dev(dev) => dev.run().await,
         Command::Serve(serve) => serve.run().await,
         Command::Backup(backup) => backup.run().await,

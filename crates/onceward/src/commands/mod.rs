@@ -15,7 +15,7 @@ mod ledger;
 mod mcp;
 mod operations;
 mod outbox;
-mod output;
+pub(crate) mod output;
 mod propose;
 mod review;
 mod rollback;

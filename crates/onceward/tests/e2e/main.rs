@@ -18,3 +18,4 @@ mod mcp;
 mod nodes;
 mod serve;
 mod upstream;
+mod workflow;

@@ -19,14 +19,15 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-pub(super) use self::{
+pub(crate) use self::{
     failure::{Exit, Failure},
     text::{Text, Tone},
+    visible::visible,
 };
 
-pub(super) type Outcome = Result<Report, Failure>;
+pub(crate) type Outcome = Result<Report, Failure>;
 
-pub(super) enum Report {
+pub(crate) enum Report {
     /// One form for programs and one for people.
     Either { json: Value, text: Text, exit: Exit },
     /// JSON that is passed on as it came.
@@ -34,7 +35,7 @@ pub(super) enum Report {
 }
 
 impl Report {
-    pub(super) fn new(json: &impl Serialize, text: Text, exit: Exit) -> Self {
+    pub(crate) fn new(json: &impl Serialize, text: Text, exit: Exit) -> Self {
         Self::Either { json: json!(json), text, exit }
     }
 }
@@ -47,24 +48,28 @@ pub(crate) struct Console {
 }
 
 impl Console {
+    pub(crate) fn new(json: bool) -> Self {
+        Self { json }
+    }
+
     /// Progress is a courtesy, so failing to show it stops nothing.
-    pub(super) fn progress(self, text: &Text) {
+    pub(crate) fn progress(self, text: &Text) {
         _ = print_text(io::stderr(), text);
     }
 
     /// Shows what must be read before a question is answered.
-    pub(super) fn present(self, text: &Text) -> Result<(), Failure> {
+    pub(crate) fn present(self, text: &Text) -> Result<(), Failure> {
         let printed =
             if self.json { print_text(io::stderr(), text) } else { print_text(io::stdout(), text) };
         printed.map_err(unwritable)
     }
 
-    pub(super) fn wants_json(self) -> bool {
+    pub(crate) fn wants_json(self) -> bool {
         self.json
     }
 
     /// Prints part of a result that is too long to hold. Says whether anyone is still reading.
-    pub(super) fn pass_on(self, lines: &[u8]) -> Result<bool, Failure> {
+    pub(crate) fn pass_on(self, lines: &[u8]) -> Result<bool, Failure> {
         match print_verbatim(lines) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
             printed => printed.map(|()| true).map_err(unwritable),
@@ -72,7 +77,7 @@ impl Console {
     }
 
     /// The line that was typed or piped in answer; empty if there is none.
-    pub(super) fn ask(self, question: &'static str) -> String {
+    pub(crate) fn ask(self, question: &'static str) -> String {
         let mut answer = String::new();
         _ = write!(io::stderr(), "{question} ");
         _ = io::stdin().read_line(&mut answer);
@@ -81,7 +86,7 @@ impl Console {
         answer
     }
 
-    pub(super) fn finish(self, outcome: Outcome) -> ExitCode {
+    pub(crate) fn finish(self, outcome: Outcome) -> ExitCode {
         let (printed, exit) = match outcome {
             Ok(Report::Either { json, exit, .. }) if self.json => (print_json(&json), exit),
             Ok(Report::Either { text, exit, .. }) => (print_text(io::stdout(), &text), exit),
@@ -129,7 +134,7 @@ fn print_verbatim(bytes: &[u8]) -> io::Result<()> {
 }
 
 fn print_lines(json: &str) -> io::Result<()> {
-    let lines = json.lines().map(|line| visible::visible(line) + "\n");
+    let lines = json.lines().map(|line| visible(line) + "\n");
     io::stdout().write_all(String::from_iter(lines).as_bytes())
 }
 

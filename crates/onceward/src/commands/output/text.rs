@@ -55,6 +55,10 @@ impl Text {
         self.push(String::new(), tone, sentence, true);
     }
 
+    pub(crate) fn append(&mut self, more: Self) {
+        self.0.extend(more.0);
+    }
+
     pub(crate) fn gap(&mut self) {
         self.line(Tone::Plain, "");
     }
@@ -74,6 +78,16 @@ impl Text {
 
     pub(crate) fn bullet(&mut self, item: impl Display) {
         self.push("  - ".into(), Tone::Plain, item, true);
+    }
+
+    /// For a label of any width.
+    pub(crate) fn labelled(&mut self, label: &str, tone: Tone, value: impl Display) {
+        self.push(visible(label), tone, value, true);
+    }
+
+    /// A line whose spacing matters, such as one from a file.
+    pub(crate) fn verbatim(&mut self, label: &str, tone: Tone, line: impl Display) {
+        self.push(visible(label), tone, line, false);
     }
 
     /// One value to a line, the first beside the label; nothing if there are none.

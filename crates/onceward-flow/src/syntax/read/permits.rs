@@ -1,0 +1,43 @@
+//! The shape of the `permits:` block.
+
+use crate::diagnostic::{Diagnostics, Spanned};
+use crate::expr::OPENER;
+use crate::syntax::{ExecPermit, PermitsBlock};
+use crate::yaml::{Field, Kind, Node, Reader};
+
+/// Looks at no other key of `root`.
+pub(crate) fn read_permits(root: &Node<'_>, found: &mut Diagnostics) -> Option<PermitsBlock> {
+    let (reader, field) = (&mut Reader::new(found), root.get("permits")?);
+    let is_null = matches!(field.node.kind, Kind::Null);
+    let empty = PermitsBlock { span: field.key, is_null, ..PermitsBlock::default() };
+    let keys = ["fs", "net", "exec", "tools", "env"];
+    let Some(block) = (!is_null).then(|| reader.record(field, &keys)).flatten() else {
+        return Some(empty);
+    };
+    let fs = block.get("fs").and_then(|fs| reader.record(fs, &["read", "write"]));
+    let net = block.get("net").and_then(|net| reader.record(net, &["http"]));
+    Some(PermitsBlock {
+        read: entries(reader, fs.and_then(|fs| fs.get("read"))),
+        write: entries(reader, fs.and_then(|fs| fs.get("write"))),
+        http: entries(reader, net.and_then(|net| net.get("http"))),
+        exec: block.get("exec").map(|exec| {
+            exec.span().with(match exec.node.kind {
+                Kind::Bool(all) => ExecPermit::All(all),
+                _ => ExecPermit::Programs(entries(reader, Some(exec))),
+            })
+        }),
+        tools: entries(reader, block.get("tools")),
+        env: entries(reader, block.get("env")),
+        ..empty
+    })
+}
+
+fn entries(reader: &mut Reader<'_>, field: Option<Field<'_>>) -> Vec<Spanned<String>> {
+    match field {
+        None => Vec::new(),
+        Some(field) if field.node.as_str().is_some_and(|text| text.contains(OPENER)) => {
+            Vec::from_iter(reader.text(field))
+        }
+        Some(field) => reader.texts(field),
+    }
+}

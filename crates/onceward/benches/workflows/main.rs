@@ -1,0 +1,12 @@
+//! What workflows cost, as ratios from one run. `scripts/bench workflows` runs it.
+
+#![expect(clippy::expect_used, reason = "a benchmark that cannot run has no figures to give")]
+
+mod checking;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let targets_met = [checking::run()];
+    if targets_met.contains(&false) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}

@@ -1,0 +1,4 @@
+//! Workflows and confinement, through the command line.
+
+mod check;
+mod rig;
