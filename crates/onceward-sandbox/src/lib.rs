@@ -4,7 +4,10 @@ pub mod boundary;
 pub mod files;
 pub mod http;
 pub mod model;
+pub mod os;
 pub mod permits;
+pub mod process;
+mod proxy;
 pub mod verdict;
 pub mod worker;
 
