@@ -127,7 +127,11 @@ impl Proxy {
     }
 
     /// Every request is judged, not just a connection's first.
-    async fn answer(&self, mut request: Request<Incoming>, tunnel: &Tunnel) -> Result<Response, Failure> {
+    async fn answer(
+        &self,
+        mut request: Request<Incoming>,
+        tunnel: &Tunnel,
+    ) -> Result<Response, Failure> {
         let is_tunnel = request.method() == Method::CONNECT;
         let authority = request.uri().authority().ok_or(Failure::Malformed)?.clone();
         let endpoint = match request.uri().scheme() {
@@ -151,13 +155,17 @@ impl Proxy {
         let mut cause = io::Error::other("it has no address");
         for address in addresses {
             match timeout(CONNECT_LIMIT, TcpStream::connect(address)).await {
-                Ok(Ok(far)) => return far.set_nodelay(true).map(|()| far).map_err(Failure::unreachable),
+                Ok(Ok(far)) => {
+                    return far.set_nodelay(true).map(|()| far).map_err(Failure::unreachable);
+                }
                 Ok(Err(error)) => cause = error,
                 Err(elapsed) => cause = elapsed.into(),
             }
         }
         let Endpoint { host, port } = endpoint;
-        Err(Failure::Unreachable(format!("cannot connect to port {port} of `{host}`: {cause}").into()))
+        Err(Failure::Unreachable(
+            format!("cannot connect to port {port} of `{host}`: {cause}").into(),
+        ))
     }
 
     async fn admit(&self, endpoint: &Endpoint) -> Result<Vec<SocketAddr>, Failure> {
@@ -172,10 +180,12 @@ impl Proxy {
         if !verdict.is_allowed() {
             verdict.at(Layer::Os).enforce(witness)?;
         }
-        resolve(&self.boundary, witness, Layer::Os, host, *port).await.map_err(|error| match error {
-            ResolveError::Sink(error) => error.into(),
-            ResolveError::Lookup { .. } => Failure::unreachable(error),
-        })
+        resolve(&self.boundary, witness, Layer::Os, host, *port).await.map_err(
+            |error| match error {
+                ResolveError::Sink(error) => error.into(),
+                ResolveError::Lookup { .. } => Failure::unreachable(error),
+            },
+        )
     }
 }
 
@@ -189,10 +199,12 @@ fn endpoint(authority: &Authority, default_port: Option<u16>) -> Option<Endpoint
 }
 
 async fn forward(mut request: Request<Incoming>, far: TcpStream) -> hyper::Result<Response> {
-    *request.uri_mut() = request.uri().path_and_query().cloned().map_or_else(Uri::default, Uri::from);
+    *request.uri_mut() =
+        request.uri().path_and_query().cloned().map_or_else(Uri::default, Uri::from);
     strip(request.headers_mut());
     let mut http = client::conn::http1::Builder::new();
-    let (mut sender, connection) = http.preserve_header_case(true).handshake(TokioIo::new(far)).await?;
+    let (mut sender, connection) =
+        http.preserve_header_case(true).handshake(TokioIo::new(far)).await?;
     // It ends when the response has been read or dropped.
     tokio::spawn(connection);
     let mut response = sender.send_request(request).await?;
@@ -219,7 +231,9 @@ mod tests {
         assert_eq!(read("Example.COM.").unwrap(), "example.com 80");
         assert_eq!(read("[::1]:8443").unwrap(), "::1 8443");
         assert_eq!(read("0x7f.1:81").unwrap(), "127.0.0.1 81");
-        for bad in ["a.example@b.example", "a.example:1@a.example", "a.example:65616", "a..b", ":80"] {
+        for bad in
+            ["a.example@b.example", "a.example:1@a.example", "a.example:65616", "a..b", ":80"]
+        {
             assert_eq!(read(bad), None, "{bad}");
         }
     }

@@ -13,6 +13,7 @@ use rustix::fs::{AtFlags, FileType, Mode, OFlags, Stat, fstat, openat, readlinka
 use rustix::io::Errno;
 
 use crate::Boundary;
+use crate::os::is_placeholder;
 use crate::permits::{Access, Location};
 
 /// As in the kernel.
@@ -182,6 +183,7 @@ pub(super) fn look(directory: &OwnedFd, name: &OsStr) -> Result<Entry, Errno> {
             FileType::Directory => open_directory(directory, name).map(Entry::Directory),
             FileType::Symlink => readlinkat(directory, name, Vec::new())
                 .map(|target| Entry::Link(OsString::from_vec(target.into_bytes()).into())),
+            _ if is_placeholder(&stat) => Err(Errno::NOENT),
             _ => Ok(Entry::File(stat)),
         };
         if !matches!(entry, Err(Errno::NOTDIR | Errno::LOOP | Errno::INVAL)) {

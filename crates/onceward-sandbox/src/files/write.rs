@@ -13,6 +13,7 @@ use rustix::io::Errno;
 
 use super::place::{Found, NO_LINK, Place, open_directory};
 use super::{FileError, Files, Fit, MAX_FILE_BYTES, too_large};
+use crate::os::take_name;
 use crate::permits::Access;
 
 /// Held from an edit's read to its write, so that parallel edits of one file all count.
@@ -138,10 +139,12 @@ fn put(
             fs::fchmod(&file, Mode::from_raw_mode(old.st_mode & 0o777))?;
         }
         file.sync_all()?;
-        io::Result::Ok(match existing {
-            Existing::Replace => fs::renameat(directory, &draft, directory, name),
-            Existing::Keep => fs::linkat(directory, &draft, directory, name, AtFlags::empty()),
-        }?)
+        io::Result::Ok(take_name(directory, name, |is_placeholder| match existing {
+            Existing::Keep if !is_placeholder => {
+                fs::linkat(directory, &draft, directory, name, AtFlags::empty())
+            }
+            _ => fs::renameat(directory, &draft, directory, name),
+        })?)
     };
     let finished = finish();
     if finished.is_err() || existing == Existing::Keep {

@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use self::elsewhere as system;
 #[cfg(target_os = "linux")]
 use self::linux as system;
-pub(crate) use self::placeholder::{is_placeholder, keep_placeholders};
+pub(crate) use self::placeholder::{is_placeholder, take_name};
 pub use self::reach::{Reach, SYSTEM_PATHS, reach};
 pub(crate) use self::system::{Jail, probe, set_apart};
 pub use self::system::{confine, exit_like};

@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
-use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use parking_lot::Mutex;
 use rustix::fs::{self, AtFlags, Mode, OFlags, Stat, Timespec, Timestamps};
 use rustix::io::{Errno, Result};
 
@@ -15,16 +15,17 @@ const MARK: Timespec = Timespec { tv_sec: 315_619_246, tv_nsec: 0 };
 
 /// How many children rely on each placeholder.
 static USERS: Mutex<BTreeMap<PathBuf, usize>> = Mutex::new(BTreeMap::new());
-static REMOVAL: RwLock<()> = RwLock::new(());
 
 /// Whether the file only stands in for one that does not exist.
 pub(crate) fn is_placeholder(stat: &Stat) -> bool {
     stat.st_size == 0 && stat.st_mtime == MARK.tv_sec
 }
 
-/// Held while a file takes a name, so that it is not removed in a placeholder's stead.
-pub(crate) fn keep_placeholders() -> RwLockReadGuard<'static, ()> {
-    REMOVAL.read()
+/// Lets a real file take `name`, and tells it whether a placeholder has that name now. Meanwhile none
+/// is made or removed, so the real file is never removed in one's stead.
+pub(crate) fn take_name<T>(directory: &OwnedFd, name: &OsStr, take: impl FnOnce(bool) -> T) -> T {
+    let _users = USERS.lock();
+    take(is_untouched(directory, name))
 }
 
 pub(super) struct Placeholder {
@@ -60,8 +61,8 @@ impl Drop for Placeholder {
             return;
         }
         users.remove(&self.path);
-        let _alone = REMOVAL.write();
-        if let Some(name) = self.path.file_name().filter(|name| is_untouched(&self.directory, name)) {
+        if let Some(name) = self.path.file_name().filter(|name| is_untouched(&self.directory, name))
+        {
             _ = fs::unlinkat(&self.directory, name, AtFlags::empty());
         }
     }

@@ -62,7 +62,11 @@ impl fmt::Display for Reach {
         match self {
             Self::Exact => f.write_str("a child process is held to the grant as written"),
             Self::FileOrTree(access, path) => {
-                write!(f, "if `{path}` is a directory, a child process can {access} `{}`", tree(path))
+                write!(
+                    f,
+                    "if `{path}` is a directory, a child process can {access} `{}`",
+                    tree(path)
+                )
             }
             Self::Tree(access, top) => {
                 write!(f, "a child process can {access} all of `{}`", tree(top))

@@ -3,7 +3,6 @@
 mod direct;
 mod output;
 
-
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -154,7 +153,9 @@ impl Command {
 
     fn judge(&self, boundary: &Boundary, witness: &dyn Witness) -> Result<Launch, Error> {
         let (verdict, argv) = match &self.program {
-            Program::Argv(argv) => (boundary.judge_argv(argv), argv.iter().map(Into::into).collect()),
+            Program::Argv(argv) => {
+                (boundary.judge_argv(argv), argv.iter().map(Into::into).collect())
+            }
             Program::Shell(line) => {
                 (boundary.judge_shell(line), ["/bin/sh", "-c", line].map(OsString::from).into())
             }
@@ -169,7 +170,9 @@ impl Command {
         let Some(cwd) = &self.cwd else { return Ok(boundary.start().to_owned()) };
         let found = boundary.absolute(&boundary.locate(cwd)).canonicalize();
         found
-            .and_then(|path| path.is_dir().then_some(path).ok_or(io::ErrorKind::NotADirectory.into()))
+            .and_then(|path| {
+                path.is_dir().then_some(path).ok_or(io::ErrorKind::NotADirectory.into())
+            })
             .map_err(|error| Error::cannot(format!("enter `{cwd}`"), error))
     }
 }

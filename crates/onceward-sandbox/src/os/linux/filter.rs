@@ -68,7 +68,8 @@ pub(super) fn compile(guards_sockets: bool) -> Result<BpfProgram, BackendError> 
         (libc::SYS_unshare, vec![new_user]),
     ]);
     let refuse = SeccompAction::Errno(libc::EPERM.cast_unsigned());
-    let filter = SeccompFilter::new(rules, SeccompAction::Allow, refuse, env::consts::ARCH.try_into()?)?;
+    let filter =
+        SeccompFilter::new(rules, SeccompAction::Allow, refuse, env::consts::ARCH.try_into()?)?;
     Ok(absent_calls().into_iter().chain(BpfProgram::try_from(filter)?).collect())
 }
 
@@ -90,6 +91,11 @@ fn absent_calls() -> [sock_filter; 4] {
         instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0, 0),
         instruction(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, X32, 1, 0),
         instruction(libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K, libc::SYS_clone3 as u32, 0, 1),
-        instruction(libc::BPF_RET | libc::BPF_K, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32, 0, 0),
+        instruction(
+            libc::BPF_RET | libc::BPF_K,
+            libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32,
+            0,
+            0,
+        ),
     ]
 }

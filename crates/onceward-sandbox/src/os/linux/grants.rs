@@ -128,7 +128,8 @@ fn find_program(view: &mut View, launch: &Launch) -> io::Result<PathBuf> {
         .filter(|path| path.metadata().is_ok_and(|metadata| is_program(&metadata)))
         .peekable();
     let first = matches.peek().cloned().ok_or(Errno::NOENT)?;
-    let is_shown = |path: &PathBuf| path.canonicalize().is_ok_and(|real| view.allows(Access::Read, &real));
+    let is_shown =
+        |path: &PathBuf| path.canonicalize().is_ok_and(|real| view.allows(Access::Read, &real));
     let path = matches.find(is_shown).unwrap_or(first);
     show_file(view, &path)
 }
@@ -169,7 +170,11 @@ fn make_missing(view: &mut View, mut grants: Vec<Grant>) -> Vec<Placeholder> {
     // Directories come first and then the deepest files, so that no file is made in the way of one.
     grants.sort_by_key(|grant| {
         let depth = grant.real.iter().count() as isize;
-        (grant.access == Access::Read, grant.is_literal, if grant.is_literal { -depth } else { depth })
+        (
+            grant.access == Access::Read,
+            grant.is_literal,
+            if grant.is_literal { -depth } else { depth },
+        )
     });
     let mut placeholders = Vec::new();
     for grant in grants {

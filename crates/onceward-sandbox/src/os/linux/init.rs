@@ -162,7 +162,8 @@ fn supervise(wire: BorrowedFd<'_>, children: BorrowedFd<'_>, program: Pid) -> Re
             continue;
         }
         rustix::io::read(children, &mut [0; size_of::<libc::signalfd_siginfo>()])?;
-        while let Some((pid, status)) = process::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED)? {
+        while let Some((pid, status)) = process::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED)?
+        {
             match status.stopping_signal() {
                 _ if pid != program => {}
                 Some(signal) => wire::send(wire, Message::Stopped { signal }, &[])?,

@@ -18,6 +18,7 @@ use tokio::task::JoinSet;
 use super::init::{Init, Program, Streams};
 use super::kernel::Kernel;
 use super::step::Step;
+use super::sys;
 use super::wire::{self, Message};
 use crate::files::PATH_MISMATCH;
 use crate::os::Launch;
@@ -63,11 +64,15 @@ impl Jail {
             match (jail.receive().await.map_err(Error::Lost)?, program) {
                 ((Message::Started, _), _) => return Ok(jail),
                 ((Message::Listening, Some(listener)), _) => jail.listeners.push(listener),
-                ((Message::StepFailed(index, errno), _), _) if let Some(step) = steps.get(index) => {
+                ((Message::StepFailed(index, errno), _), _)
+                    if let Some(step) = steps.get(index) =>
+                {
                     return Err(explain(step, errno, witness));
                 }
                 ((Message::NotRestricted(errno), _), _) => {
-                    return Err(Error::NoSandbox(format!("a process cannot be restricted: {errno}")));
+                    return Err(Error::NoSandbox(format!(
+                        "a process cannot be restricted: {errno}"
+                    )));
                 }
                 ((Message::NotExecuted(errno), _), Some((_, launch))) => {
                     return Err(launch.not_started(why_not_executed(errno)));
@@ -79,7 +84,9 @@ impl Jail {
 
     pub(super) fn serve(&mut self, proxy: Proxy) -> Result<(), Error> {
         let proxy = Arc::new(proxy);
-        for (socket, door) in mem::take(&mut self.listeners).into_iter().zip([Door::Proxy, Door::Runtime]) {
+        for (socket, door) in
+            mem::take(&mut self.listeners).into_iter().zip([Door::Proxy, Door::Runtime])
+        {
             let listener = TcpListener::from_std(socket.into()).map_err(Error::Lost)?;
             self.doors.spawn(Arc::clone(&proxy).serve(listener, door));
         }
@@ -160,8 +167,9 @@ fn fork(
     let kernel = Kernel::get()?;
     let failed = |error| Error::cannot("make a sandbox", error);
     let (ours, wire) = wire::pair().map_err(io::Error::from).map_err(failed)?;
-    let ours = AsyncFd::with_interest(ours, Interest::READABLE).map_err(failed)?;
-    let init = Init { wire, streams, steps, ruleset: kernel.ruleset()?, filter: &kernel.filter, program };
+    let ours = sys::watch(ours).map_err(failed)?;
+    let init =
+        Init { wire, streams, steps, ruleset: kernel.ruleset()?, filter: &kernel.filter, program };
     let why = match init.start() {
         Ok(init) => return Ok((init, ours)),
         Err(errno @ (Errno::AGAIN | Errno::NOMEM)) => return Err(failed(errno.into())),
@@ -174,7 +182,9 @@ fn fork(
 fn explain(step: &Step, errno: Errno, witness: &dyn Witness) -> Error {
     let action = match step {
         Step::Identity { .. } | Step::Loopback | Step::Root | Step::Pivot(_) => {
-            return Error::NoSandbox(format!("a user namespace cannot be used: {errno}; {RESTRICTED}"));
+            return Error::NoSandbox(format!(
+                "a user namespace cannot be used: {errno}; {RESTRICTED}"
+            ));
         }
         Step::Show(show) if errno == Errno::LOOP => {
             let path = show.source.to_string_lossy();

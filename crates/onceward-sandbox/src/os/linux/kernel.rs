@@ -50,7 +50,8 @@ impl Kernel {
     pub(super) fn ruleset(&self) -> Result<Ruleset, Error> {
         let abi = ABI::from(self.landlock);
         let create = || -> Result<Option<OwnedFd>, RulesetError> {
-            let strict = landlock::Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+            let strict =
+                landlock::Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
             let mut ruleset = strict.handle_access(AccessFs::from_all(abi))?;
             if !Scope::from_all(abi).is_empty() {
                 ruleset = ruleset.scope(Scope::from_all(abi))?;

@@ -57,9 +57,11 @@ async fn start(
     streams: Streams,
 ) -> Result<Jail, Error> {
     let kernel = Kernel::get()?;
-    let why = format!("the kernel holds the process to the permits (Landlock ABI {})", kernel.landlock);
+    let why =
+        format!("the kernel holds the process to the permits (Landlock ABI {})", kernel.landlock);
     Verdict::allow(Plane::Exec, "sandbox", why).at(Layer::Os).enforce(&*witness)?;
-    let Layout { view, program, placeholders } = grants::lay_out(boundary, &*witness, &launch, extras)?;
+    let Layout { view, program, placeholders } =
+        grants::lay_out(boundary, &*witness, &launch, extras)?;
 
     let terminal = match streams {
         Streams::Given(_) => Terminal::None,

@@ -31,7 +31,10 @@ pub(super) const DEVICES: MountAttrFlags = SEALED.difference(MountAttrFlags::MOU
 
 pub(super) enum Step {
     /// Maps the user and the group to themselves.
-    Identity { users: String, groups: String },
+    Identity {
+        users: String,
+        groups: String,
+    },
     Loopback,
     Address(IpAddr),
     /// Listens inside, and hands the socket to the parent.
@@ -39,8 +42,14 @@ pub(super) enum Step {
     /// Makes the new root, an empty file system in memory.
     Root,
     Directory(CString),
-    Link { at: CString, target: CString },
-    Text { at: CString, content: String },
+    Link {
+        at: CString,
+        target: CString,
+    },
+    Text {
+        at: CString,
+        content: String,
+    },
     Show(Show),
     Fresh(Fresh),
     /// Lets the program open its inherited streams again, as `/dev/stdout` does.
@@ -98,7 +107,9 @@ impl Builder<'_> {
                 mount::move_mount(root, c"", CWD, c"/", MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH)
             }
             Step::Directory(at) => self.make(at, true),
-            Step::Link { at, target } => fs::symlinkat(target.as_c_str(), self.root()?, at.as_c_str()),
+            Step::Link { at, target } => {
+                fs::symlinkat(target.as_c_str(), self.root()?, at.as_c_str())
+            }
             Step::Text { at, content } => write(self.root()?, at, OFlags::CREATE, content),
             Step::Show(show) => self.show(show),
             Step::Fresh(fresh) => self.fresh(fresh),
@@ -127,7 +138,8 @@ impl Builder<'_> {
     }
 
     fn attach(&self, mount: &OwnedFd, at: &CStr) -> Result<()> {
-        let flags = MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH | MoveMountFlags::MOVE_MOUNT_T_EMPTY_PATH;
+        let flags =
+            MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH | MoveMountFlags::MOVE_MOUNT_T_EMPTY_PATH;
         mount::move_mount(mount, c"", self.open(at)?, c"", flags)
     }
 

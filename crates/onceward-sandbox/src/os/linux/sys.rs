@@ -1,4 +1,4 @@
-//! The system calls that have no safe wrapper. None of these allocates or takes a lock.
+//! The system calls that have no safe wrapper. None that a forked copy uses allocates or locks.
 
 #![expect(unsafe_code, reason = "the system calls that rustix does not wrap")]
 
@@ -14,6 +14,8 @@ use rustix::io::{Errno, Result};
 use rustix::mount::MountAttrFlags;
 use rustix::net::{AddressFamily, SocketType, socket};
 use rustix::process::{Pid, Signal};
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
 
 const LANDLOCK_CREATE_RULESET_VERSION: c_int = 1;
 const LANDLOCK_RULE_PATH_BENEATH: c_int = 1;
@@ -55,7 +57,10 @@ pub(super) unsafe fn fork(namespaces: c_int, body: impl FnOnce()) -> Result<Pid>
 ///
 /// # Safety
 /// `stack` must be enough for `body`, which must leave no memory that the caller uses half changed.
-pub(super) unsafe fn vfork<F: FnMut()>(stack: &mut [MaybeUninit<u128>], mut body: F) -> Result<Pid> {
+pub(super) unsafe fn vfork<F: FnMut()>(
+    stack: &mut [MaybeUninit<u128>],
+    mut body: F,
+) -> Result<Pid> {
     extern "C" fn enter<F: FnMut()>(body: *mut c_void) -> c_int {
         // SAFETY: it points to `body`, whose owner is suspended meanwhile.
         unsafe { (*body.cast::<F>())() };
@@ -65,6 +70,12 @@ pub(super) unsafe fn vfork<F: FnMut()>(stack: &mut [MaybeUninit<u128>], mut body
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
     // SAFETY: the stack is aligned and otherwise unused, and it outlives the call.
     child(unsafe { libc::clone(enter::<F>, top, flags, (&raw mut body).cast()) })
+}
+
+/// Has the async runtime watch for something to read.
+pub(super) fn watch(fd: OwnedFd) -> io::Result<AsyncFd<OwnedFd>> {
+    // SAFETY: it is owned, so it stays open and the same.
+    Ok(unsafe { AsyncFd::register_with_interest(fd, Interest::READABLE) }?)
 }
 
 /// The null-terminated array of strings that `execve` takes.
@@ -83,7 +94,8 @@ impl Strings {
 /// Returns only if it fails.
 pub(super) fn execute(path: &CStr, argv: &Strings, env: &Strings) -> Errno {
     // SAFETY: both arrays end in a null, and own the strings that they point to.
-    let result = unsafe { libc::execve(path.as_ptr(), argv.pointers.as_ptr(), env.pointers.as_ptr()) };
+    let result =
+        unsafe { libc::execve(path.as_ptr(), argv.pointers.as_ptr(), env.pointers.as_ptr()) };
     checked(result).err().unwrap_or(Errno::IO)
 }
 
@@ -152,7 +164,8 @@ pub(super) fn landlock_allow(
     let rule = Rule(rights, beneath.as_raw_fd());
     let (ruleset, kind) = (ruleset.as_raw_fd(), LANDLOCK_RULE_PATH_BENEATH);
     // SAFETY: `Rule` is laid out as `landlock_path_beneath_attr`.
-    checked(unsafe { libc::syscall(libc::SYS_landlock_add_rule, ruleset, kind, &rule, 0) }).map(drop)
+    checked(unsafe { libc::syscall(libc::SYS_landlock_add_rule, ruleset, kind, &rule, 0) })
+        .map(drop)
 }
 
 pub(super) fn landlock_enforce(ruleset: BorrowedFd<'_>) -> Result<()> {

@@ -48,10 +48,12 @@ pub async fn confine(
     launch: Launch,
     extras: &Extras,
 ) -> Result<ExitStatus, Error> {
-    let mut signals = Signals::listen().map_err(|error| Error::cannot("listen for signals", error))?;
+    let mut signals =
+        Signals::listen().map_err(|error| Error::cannot("listen for signals", error))?;
     let mut terminal = Terminal { device: File::open("/dev/tty").ok(), borrower: None };
     // In a pipeline another program may want the terminal, so there it is lent only on demand.
-    let takes_terminal = terminal.is_ours() && io::stdin().is_terminal() && io::stdout().is_terminal();
+    let takes_terminal =
+        terminal.is_ours() && io::stdin().is_terminal() && io::stdout().is_terminal();
     let streams = Streams::Inherited { takes_terminal };
     let started = super::start(boundary, witness, launch, extras, streams).await;
     // From the background, this process still reports refusals and takes the terminal back.
@@ -70,7 +72,8 @@ pub async fn confine(
         }
     };
     let is_gone = |group| process::test_kill_process_group(group) == Err(Errno::SRCH);
-    terminal.take_back_if(terminal.foreground().is_some_and(|it| it == jail.group() || is_gone(it)));
+    terminal
+        .take_back_if(terminal.foreground().is_some_and(|it| it == jail.group() || is_gone(it)));
     ended
 }
 
@@ -173,14 +176,17 @@ impl Signals {
     /// A signal that is ignored is left so, for the program to inherit.
     fn listen() -> io::Result<Self> {
         let heard = PASSED.into_iter().filter(|signal| !Disposition::is_ignored(signal.as_raw()));
-        let listen = |signal: Signal| Ok((signal, unix::signal(SignalKind::from_raw(signal.as_raw()))?));
+        let listen =
+            |signal: Signal| Ok((signal, unix::signal(SignalKind::from_raw(signal.as_raw()))?));
         heard.map(listen).collect::<io::Result<_>>().map(Self)
     }
 
     async fn next(&mut self) -> Signal {
         poll_fn(|context| {
             let mut streams = self.0.iter_mut();
-            let arrived = streams.find_map(|(signal, stream)| stream.poll_recv(context).is_ready().then_some(*signal));
+            let arrived = streams.find_map(|(signal, stream)| {
+                stream.poll_recv(context).is_ready().then_some(*signal)
+            });
             arrived.map_or(Poll::Pending, Poll::Ready)
         })
         .await

@@ -151,7 +151,14 @@ impl View {
         let is_shown = |access| self.allows(access, HOSTS.as_ref());
         let is_new = !is_shown(Access::Read) && !is_shown(Access::Write);
         let (at, mount) = (inside(HOSTS)?, Some(SEALED));
-        steps.push(Step::Show(Show { source, at, mount, is_new, is_guard: false, rights: kernel::READ }));
+        steps.push(Step::Show(Show {
+            source,
+            at,
+            mount,
+            is_new,
+            is_guard: false,
+            rights: kernel::READ,
+        }));
         Ok(())
     }
 
@@ -186,7 +193,8 @@ impl Node {
             Role::Plain => return Ok(is_new.then_some((Step::Directory(at), cover))),
         };
         let granted = [(self.read, kernel::READ), (self.write, kernel::WRITE)];
-        let rights = granted.into_iter().filter_map(|(has, rights)| has.then_some(rights)).collect();
+        let rights =
+            granted.into_iter().filter_map(|(has, rights)| has.then_some(rights)).collect();
         let is_guard = self.role != Role::Plain;
         let show = Show { source: c_string(path)?, at, mount, is_new, is_guard, rights };
         Ok(Some((Step::Show(show), mount.map_or(cover, Cover::Mount))))
@@ -214,7 +222,8 @@ fn furnish(steps: &mut Vec<Step>, terminal: &Terminal) -> io::Result<()> {
         devices.extend(device.as_deref().map(|device| (device, "/dev/console")));
     }
     for (source, at) in devices {
-        let (source, at, mount, rights) = (c_string(source)?, inside(at)?, Some(DEVICES), kernel::DEVICE);
+        let (source, at, mount, rights) =
+            (c_string(source)?, inside(at)?, Some(DEVICES), kernel::DEVICE);
         steps.push(Step::Show(Show { source, at, mount, is_new: true, is_guard: false, rights }));
     }
     for (at, target) in [
@@ -231,8 +240,20 @@ fn furnish(steps: &mut Vec<Step>, terminal: &Terminal) -> io::Result<()> {
         inside(at).map(|at| steps.push(fresh(at)))
     };
     let terminals = MountAttrFlags::MOUNT_ATTR_NOSUID;
-    fresh(c"devpts", &[(c"ptmxmode", c"666"), (c"max", c"256")], "/dev/pts", terminals, kernel::DEVICE)?;
-    fresh(c"tmpfs", &[(c"mode", c"700"), (c"size", c"1g")], TMPDIR, WRITABLE, kernel::READ | kernel::WRITE)?;
+    fresh(
+        c"devpts",
+        &[(c"ptmxmode", c"666"), (c"max", c"256")],
+        "/dev/pts",
+        terminals,
+        kernel::DEVICE,
+    )?;
+    fresh(
+        c"tmpfs",
+        &[(c"mode", c"700"), (c"size", c"1g")],
+        TMPDIR,
+        WRITABLE,
+        kernel::READ | kernel::WRITE,
+    )?;
     // The first process is hidden, since its command line is the parent's.
     fresh(c"proc", &[(c"hidepid", c"ptraceable")], "/proc", SEALED, kernel::READ)
 }

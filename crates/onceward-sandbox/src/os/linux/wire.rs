@@ -18,11 +18,17 @@ pub(super) enum Message {
     NotRestricted(Errno),
     NotExecuted(Errno),
     Started,
-    Stopped { signal: i32 },
+    Stopped {
+        signal: i32,
+    },
     /// Nothing else is left in the sandbox.
-    Ended { status: i32 },
+    Ended {
+        status: i32,
+    },
     /// The only one that the parent sends: a signal for the program.
-    Pass { signal: i32 },
+    Pass {
+        signal: i32,
+    },
 }
 
 impl Message {
