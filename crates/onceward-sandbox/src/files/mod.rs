@@ -19,7 +19,7 @@ use self::place::{Found, Place};
 pub use self::search::Search;
 pub use self::secret::read_secret;
 pub use self::write::Existing;
-use crate::permits::{Access, Location, PathGlob};
+use crate::permits::{Access, Location, PathGlob, PathGrants};
 use crate::{Boundary, Plane, SinkError, Verdict, Witness};
 
 /// The most that is read or written as one value.
@@ -95,25 +95,24 @@ impl<'a> Files<'a> {
     /// boundary.
     pub fn hold(&self, access: Access, grant: &PathGlob) -> Result<Held, FileError> {
         let prefix = grant.prefix();
-        let place = self.follow(access, prefix, grant_depth(grant), Fit::Within)?;
+        let above = self.above(access, |grants| grants.enclosing(grant));
+        let place = self.follow(access, prefix, above, Fit::Within)?;
         place.into_held().map_err(FileError::at(prefix))
     }
 
     /// Judges `location`, and then what it leads to.
     fn reach(&self, access: Access, location: &Location) -> Result<Place, FileError> {
         self.boundary.judge_path(access, location).enforce(self.witness)?;
-        let place = self.follow(access, location, self.above(access, location), Fit::Matching)?;
+        let above = self.above(access, |grants| grants.covering(location));
+        let place = self.follow(access, location, above, Fit::Matching)?;
         self.spare(access, location, &place.path)?;
         Ok(place)
     }
 
-    /// How many leading names of `location` lie above its grant in every block.
-    fn above(&self, access: Access, location: &Location) -> usize {
-        let depths = self
-            .boundary
-            .blocks()
-            .map(|block| block.paths(access).above(location).next().map_or(0, grant_depth));
-        depths.min().unwrap_or(0)
+    /// How many leading names lie above the grant that `choose` picks, in every block.
+    fn above(&self, access: Access, choose: impl Fn(&PathGrants) -> Option<&PathGlob>) -> usize {
+        let grants = self.boundary.blocks().map(|block| choose(block.paths(access)));
+        grants.map(|grant| grant.map_or(0, grant_depth)).min().unwrap_or(0)
     }
 
     /// Links in the first `above` names are the operator's business. Any other must lead to a place

@@ -29,7 +29,7 @@ struct Walk<'a> {
     files: Files<'a>,
     search: &'a Search<'a>,
     /// A link led to the root, so a name alone does not show that a file is admitted.
-    strayed: bool,
+    is_linked: bool,
     entries: usize,
     found: Vec<Location>,
 }
@@ -78,10 +78,18 @@ impl Files<'_> {
 
     fn walk(&self, search: &Search<'_>) -> Result<Vec<Location>, FileError> {
         let root = search.pattern.prefix();
-        let place = self.follow(Access::Read, root, self.above(Access::Read, root), Fit::Within)?;
+        let above = self.above(Access::Read, |grants| {
+            grants.enclosing(search.pattern).or_else(|| grants.covering(root))
+        });
+        let place = self.follow(Access::Read, root, above, Fit::Within)?;
         self.spare(Access::Read, root, &place.path)?;
-        let mut walk =
-            Walk { files: *self, search, strayed: place.strayed, entries: 0, found: Vec::new() };
+        let mut walk = Walk {
+            files: *self,
+            search,
+            is_linked: place.crossed_link,
+            entries: 0,
+            found: Vec::new(),
+        };
         match place.found {
             Found::Directory(directory) => walk.enter(&directory, root, 0)?,
             Found::File { .. } if !(search.skip)(root) => walk.consider(root.clone(), false),
@@ -124,7 +132,7 @@ impl Walk<'_> {
                 Ok(Entry::Directory(inner)) => self.enter(&inner, &location, depth + 1)?,
                 Ok(Entry::File(stat)) => {
                     let is_regular = rustix::fs::FileType::from_raw_mode(stat.st_mode).is_file();
-                    self.consider(location, is_regular && !self.strayed);
+                    self.consider(location, is_regular && !self.is_linked);
                 }
                 Ok(Entry::Link(_)) => self.consider(location, false),
                 Err(Errno::NOENT) => {}

@@ -193,11 +193,20 @@ fn a_link_above_the_grant_is_refused_if_the_workflow_could_have_made_it() {
 }
 
 #[test]
+fn a_link_is_tolerated_only_for_the_grant_that_it_is_above() {
+    let site = Site::new(&["**", "door/logs/*.txt"], &[]);
+    site.put("../real/logs/a.txt", "").put("../real/logs/key", "").link("door", "../real");
+    assert_eq!(site.glob("door/logs/*.txt").unwrap(), ["./door/logs/a.txt"]);
+    refusal(site.files().read("door/logs/key"));
+}
+
+#[test]
 fn a_child_workflow_cannot_tolerate_a_link_that_its_caller_would_not() {
     let site = Site::new(&["**"], &[]);
     site.link("door", "../private");
     let child = site.boundary.narrowed(permits(&["door/key"], &[]));
     refusal(Files::new(&child, &site).read("door/key"));
+    refusal(Files::new(&child, &site).hold(Access::Read, &"door/key".parse().unwrap()));
 }
 
 #[cfg(target_os = "linux")]

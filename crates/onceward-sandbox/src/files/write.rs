@@ -64,7 +64,7 @@ impl Files<'_> {
         let Some((name, directories)) = location.names().split_last() else {
             return Err(failed(Errno::ISDIR.into()));
         };
-        let above = self.above(Access::Write, &location);
+        let above = self.above(Access::Write, |grants| grants.covering(&location));
         let holder = Place::of(self.boundary, &location.truncated(directories.len()), above);
         let mut holder = holder.map_err(&failed)?;
         holder.path.push(name);
