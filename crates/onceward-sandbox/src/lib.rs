@@ -3,6 +3,7 @@
 pub mod boundary;
 pub mod files;
 pub mod http;
+pub mod mcp;
 pub mod model;
 pub mod os;
 pub mod permits;

@@ -1,0 +1,122 @@
+//! A server that is a child process, inside the workflow's own boundary.
+
+use std::collections::VecDeque;
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::net::unix::pipe;
+use tokio::time::timeout;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::config::Program;
+use super::{Caller, McpError};
+use crate::permits::{Access, HostGrant, PathGlob, Programs};
+use crate::process::{self, Child, Command, Tree};
+use crate::{Boundary, Permits, Verdict, Witness};
+
+/// How long a program has to leave once its input has closed.
+const GRACE: Duration = Duration::from_secs(2);
+/// How much of the standard error is kept, to say why a program failed.
+const LAST_LINES: usize = 12;
+const MAX_LINE_BYTES: u64 = 1024;
+
+/// Dropping it kills the program.
+pub(super) struct Running {
+    tree: Tree,
+    last_words: AbortOnDropHandle<String>,
+}
+
+/// A program outlives the task that started it, so its connections are put down to its latest caller.
+pub(super) struct LatestCaller(pub(super) Mutex<Arc<dyn Witness>>);
+
+impl Witness for LatestCaller {
+    fn record(&self, verdict: &Verdict) -> io::Result<()> {
+        let witness = Arc::clone(&self.0.lock());
+        witness.record(verdict)
+    }
+}
+
+impl Program {
+    pub(super) async fn start(
+        &self,
+        caller: &Caller<'_>,
+        witness: Arc<LatestCaller>,
+    ) -> Result<(Running, pipe::Receiver, pipe::Sender), McpError> {
+        let boundary = self.boundary(caller.boundary);
+        let boundary = boundary.map_err(|error| McpError::Unreachable(error.to_string()))?;
+        let program = process::Program::Argv(self.argv.clone());
+        let command = Command { program, cwd: self.cwd.clone(), env: self.env.clone() };
+        match caller.launcher.spawn(&boundary, witness, &command).await {
+            Ok(Child { stdin, stdout, stderr, tree }) => {
+                let last_words = AbortOnDropHandle::new(tokio::spawn(last_lines(stderr)));
+                Ok((Running { tree, last_words }, stdout, stdin))
+            }
+            Err(process::Error::Sink(error)) => Err(error.into()),
+            Err(error) => Err(McpError::Unreachable(error.to_string())),
+        }
+    }
+
+    /// What all of the caller's blocks grant, with leave to run the program and read its code.
+    fn boundary(&self, caller: &Boundary) -> io::Result<Boundary> {
+        let granted = |access| caller.grants(access).into_iter().cloned();
+        let hosts = caller.blocks().flat_map(|block| &block.hosts).filter(|grant| match grant {
+            HostGrant::Exactly(host) => caller.judge_host(host).is_allowed(),
+            HostGrant::AnyPublic => caller.blocks().all(|block| block.hosts.contains(grant)),
+        });
+        let env = caller.blocks().take(1).flat_map(|block| &block.env);
+        let env = env.filter(|name| caller.blocks().all(|block| block.env.contains(name)));
+        let permits = Permits {
+            read: granted(Access::Read)
+                .chain(self.read.clone())
+                .chain(self.script(caller))
+                .collect(),
+            write: granted(Access::Write).collect(),
+            hosts: hosts.cloned().collect(),
+            env: env.cloned().collect(),
+            programs: Programs::Any,
+            ..Permits::default()
+        };
+        Boundary::new(permits, caller.start(), caller.home())
+    }
+
+    /// The first argument, if it is a file: what an interpreter is to run.
+    fn script(&self, caller: &Boundary) -> Option<PathGlob> {
+        let argument = self.argv.get(1)?;
+        let location = match &self.cwd {
+            Some(cwd) if !argument.starts_with('/') => caller.locate(cwd).join(argument),
+            _ => caller.locate(argument),
+        };
+        let is_file = caller.absolute(&location).symlink_metadata().is_ok_and(|it| it.is_file());
+        is_file.then(|| PathGlob::exactly(location))
+    }
+}
+
+impl Running {
+    /// Waits a moment for the program to end, and says how it did.
+    pub(super) async fn ending(mut self) -> Option<String> {
+        let status = timeout(GRACE, self.tree.wait()).await.ok()?.ok()?;
+        let said = timeout(GRACE, self.last_words).await.ok()?.ok()?;
+        let colon = if said.is_empty() { "" } else { ": " };
+        Some(format!("the program ended ({status}){colon}{said}"))
+    }
+}
+
+/// Reads to the end, so that the program never waits on a full pipe. A line that is too long is
+/// left out whole, since a secret that is cut in two would escape masking.
+async fn last_lines(stream: pipe::Receiver) -> String {
+    let (mut stream, mut lines, mut is_fresh) = (BufReader::new(stream), VecDeque::new(), true);
+    loop {
+        let mut line = Vec::new();
+        let Ok(1..) = (&mut stream).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await else {
+            return String::from_iter(lines).trim().to_owned();
+        };
+        let is_ended = line.ends_with(b"\n") || (line.len() as u64) < MAX_LINE_BYTES;
+        if std::mem::replace(&mut is_fresh, is_ended) && is_ended {
+            lines.push_back(String::from_utf8_lossy(&line).into_owned());
+            lines.drain(..lines.len().saturating_sub(LAST_LINES));
+        }
+    }
+}
