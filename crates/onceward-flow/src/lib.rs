@@ -9,8 +9,10 @@ mod expr;
 mod graph;
 pub mod jq;
 mod radius;
+pub mod run;
 mod suggest;
 mod syntax;
+pub mod trace;
 mod types;
 mod yaml;
 

@@ -24,11 +24,11 @@ pub(crate) struct Export {
 
 #[derive(Args)]
 pub(crate) struct Verify {
-    /// The bundle that `onceward evidence` exported, or - for standard input
+    /// The bundle that `onceward evidence` exported, a run's trace, or - for standard input
     file: PathBuf,
-    /// The public keys that you trust, as `onceward keys` printed them
+    /// The public keys that you trust, as `onceward keys` printed them; a trace needs none
     #[arg(long, value_name = "JWKS")]
-    keys: PathBuf,
+    keys: Option<PathBuf>,
     #[command(flatten)]
     pub(super) console: Console,
 }
@@ -73,6 +73,7 @@ pub(super) async fn keys() -> Outcome {
 }
 
 pub(super) fn verify(Verify { file, keys, .. }: &Verify) -> Outcome {
+    let Some(keys) = keys else { return crate::workflow::verify_trace(file) };
     let keys: KeySet = input::Document::read(keys)?.parse()?;
     let envelope = input::read_bytes(file, &file.to_string_lossy())?;
     let Verified { bundle, key_id, checkpoint, .. } =

@@ -17,7 +17,7 @@ use super::output::Failure;
 const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// Reads `KEY=VALUE`.
-pub(super) fn pair(argument: &str) -> Result<(String, String), String> {
+pub(crate) fn pair(argument: &str) -> Result<(String, String), String> {
     let halves = argument.split_once('=').filter(|(key, _)| !key.is_empty());
     halves.map(|(key, value)| (key.into(), value.into())).ok_or_else(|| "expected KEY=VALUE".into())
 }

@@ -10,7 +10,7 @@ mod evidence;
 mod follow;
 mod freeze;
 mod grants;
-mod input;
+pub(crate) mod input;
 mod ledger;
 mod mcp;
 mod operations;
@@ -71,7 +71,7 @@ pub(crate) enum ClientCommand {
     Evidence(Remote<evidence::Export>),
     /// Print the server's public signing keys, as a JWKS
     Keys(Console),
-    /// Check exported evidence, offline
+    /// Check exported evidence, or a workflow run's trace, offline
     Verify(evidence::Verify),
     /// Take checkpoints of the ledger, export it, and audit it
     #[command(subcommand)]

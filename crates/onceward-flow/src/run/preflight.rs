@@ -1,0 +1,174 @@
+//! All that can be found wrong before the first event.
+
+use std::sync::Arc;
+
+use onceward_sandbox::Boundary;
+use serde_json::Map;
+use tokio::sync::Semaphore;
+use uuid::Uuid;
+
+use super::clock::{self, Clock, Entropy};
+use super::frame::Run;
+use super::inputs::{self, Inputs};
+use super::limits::MAX_PARALLEL;
+use super::secrets::Secrets;
+use super::workflow::{Launch, Opened};
+use super::{NotStarted, Options, Services, tools};
+use crate::Checked;
+use crate::builtin::Builtin;
+use crate::expr::Template;
+use crate::syntax::{Agent, Infer, Task, TaskIndex, Verb};
+use crate::trace::Flaw;
+
+pub(super) async fn prepare(
+    checked: &Arc<Checked>,
+    options: Options,
+) -> Result<(Launch, Opened, Inputs), NotStarted> {
+    let boundary = Boundary::new(checked.permits.clone(), &options.start, options.home.as_deref())
+        .map_err(|error| NotStarted::Unable(format!("cannot open the directory: {error}")))?;
+    let mut problems = Vec::from_iter(checked.unrunnable().iter().map(ToString::to_string));
+    let secrets = Secrets::load(checked, &boundary, &options.environment, &mut problems);
+    let inputs = given_inputs(checked, &options).map_err(|found| problems.extend(found));
+    let from = named_tasks(checked, &options.from, &mut problems);
+    let strays = options.answers.keys().filter(|step| !is_prompt(checked, step));
+    problems.extend(strays.map(|step| format!("--answer names `{step}`, which is not a prompt")));
+    problems.extend(unserved(checked, &options.services));
+    let (Ok(inputs), true) = (inputs, problems.is_empty()) else {
+        return Err(NotStarted::Refused(problems));
+    };
+    if tasks(checked).any(|task| starts_a_process(task, &options.services)) {
+        options.services.launcher.probe().await.map_err(|why| {
+            NotStarted::Unable(format!("{why}; pass --no-sandbox to run without one"))
+        })?;
+    }
+    let opened = open(checked, &options)?;
+    Ok((launch(checked, options, boundary, secrets, &opened, from), opened, inputs))
+}
+
+pub(super) fn launch(
+    checked: &Arc<Checked>,
+    Options { services, store, console, answers, .. }: Options,
+    boundary: Boundary,
+    secrets: Secrets,
+    opened: &Opened,
+    from: Vec<TaskIndex>,
+) -> Launch {
+    let settings = clock::settings(&checked.workflow, &Clock::System, Entropy::default());
+    let is_seeded = settings.1.0.is_some();
+    let may_propose =
+        |task: &Task| tools::is_governed(&task.verb) || matches!(task.verb, Verb::Agent(_));
+    let run = Arc::new(Run {
+        id: opened.history.run.unwrap_or_else(Uuid::now_v7),
+        records_id: !is_seeded || tasks(checked).any(may_propose),
+        masker: secrets.masker(),
+        // One step at a time, or the order of a seeded run's events would be left to chance.
+        slots: Semaphore::new(if is_seeded { 1 } else { MAX_PARALLEL }),
+        questions: Default::default(),
+        attention: Default::default(),
+        budget: Default::default(),
+        services,
+        store,
+        console,
+        secrets,
+        answers,
+    });
+    let checked = Arc::clone(checked);
+    Launch { run, checked, boundary, prefix: String::new(), settings, from, everything: false }
+}
+
+/// Of this workflow and all that it calls.
+fn tasks(checked: &Checked) -> impl Iterator<Item = &Task> {
+    checked.with_descendants().into_iter().flat_map(|it| it.workflow.tasks.values())
+}
+
+fn given_inputs(checked: &Checked, options: &Options) -> Result<Inputs, Vec<String>> {
+    let mut given = Map::new();
+    for (name, text) in &options.inputs {
+        let text = match text.strip_prefix("@env:") {
+            Some(variable) => (options.environment)(variable).ok_or_else(|| {
+                vec![format!("input `{name}`: the variable {variable} is not set")]
+            })?,
+            None => text.clone(),
+        };
+        given.insert(name.clone(), inputs::parse(&checked.workflow, name, &text));
+    }
+    inputs::bind(&checked.workflow, given)
+}
+
+fn named_tasks(checked: &Checked, names: &[String], problems: &mut Vec<String>) -> Vec<TaskIndex> {
+    let find = |name: &String| {
+        let index = checked.workflow.tasks.get_index_of(name);
+        problems
+            .extend(index.is_none().then(|| format!("--from names `{name}`, which is no task")));
+        index
+    };
+    names.iter().filter_map(find).collect()
+}
+
+/// Whether the step at `path` can ask a question.
+fn is_prompt(checked: &Checked, path: &str) -> bool {
+    let (step, rest) = path.split_once('/').map_or((path, None), |(step, rest)| (step, Some(rest)));
+    let id = step.split_once('[').map_or(step, |(id, _)| id);
+    let Some((index, _, task)) = checked.workflow.tasks.get_full(id) else { return false };
+    task.for_each.is_some() == (id != step)
+        && match rest {
+            Some(rest) => checked.children.get(&index).is_some_and(|child| is_prompt(child, rest)),
+            None => matches!(task.verb.builtin(), Some((Builtin::Prompt, _))),
+        }
+}
+
+/// The servers and models that the workflow names and nobody has set up.
+fn unserved(checked: &Checked, services: &Services) -> Vec<String> {
+    let mut problems = Vec::new();
+    for Checked { path, workflow, .. } in checked.with_descendants() {
+        for (id, task) in &workflow.tasks {
+            let why = match (&task.verb, tools::server(&task.verb)) {
+                (_, Some(tools::GOVERNED)) => services.governor.as_ref().err().cloned(),
+                (_, Some(server)) => services.mcp.is_program(server).err().map(|it| it.to_string()),
+                (Verb::Infer(Infer { model, .. }) | Verb::Agent(Agent { model, .. }), _) => {
+                    match model.as_ref().or(workflow.model.as_ref()).map(Template::literal) {
+                        Some(model) => model
+                            .and_then(|it| services.models.check(it).err())
+                            .map(|it| it.to_string()),
+                        None => Some("neither it nor the workflow has a `model`".to_owned()),
+                    }
+                }
+                _ => None,
+            };
+            problems.extend(why.map(|why| format!("task `{id}` of {}: {why}", path.display())));
+        }
+    }
+    problems
+}
+
+fn starts_a_process(task: &Task, services: &Services) -> bool {
+    let is_program = |server| services.mcp.is_program(server).unwrap_or_default();
+    matches!(task.verb, Verb::Exec(_)) || tools::server(&task.verb).is_some_and(is_program)
+}
+
+fn open(checked: &Checked, options: &Options) -> Result<Opened, NotStarted> {
+    let store = options.store.as_ref();
+    let Some(name) = &options.resume else {
+        let unable = |error| NotStarted::Unable(format!("the trace cannot be written: {error}"));
+        return Opened::create(store).map_err(unable);
+    };
+    let refuse = |why: String| NotStarted::Refused(vec![format!("cannot resume {name}: {why}")]);
+    let opened = Opened::reopen(store, name, false).map_err(|flaw| match flaw {
+        Flaw::Unreadable(error) => refuse(error.to_string()),
+        flaw => refuse(flaw.to_string()),
+    })?;
+    let history = &opened.history;
+    if history.workflow.as_deref() != Some(checked.name()) {
+        let other = history.workflow.as_deref().unwrap_or_default();
+        return Err(refuse(format!("it is a run of `{other}`, not of `{}`", checked.name())));
+    } else if let Some(why) = history.why_not_resumable() {
+        return Err(refuse(why));
+    }
+    let is_left_out = |input: &&String| {
+        checked.workflow.inputs.contains_key(*input) && !options.inputs.contains_key(*input)
+    };
+    match history.given.iter().find(is_left_out) {
+        Some(input) => Err(refuse(format!("it was given `--var {input}=…`; give that again"))),
+        None => Ok(opened),
+    }
+}

@@ -1,0 +1,223 @@
+//! What a resumed run keeps, what it does again, and what it leaves for a person to decide.
+//!
+//! NO_SILENT_RERUN: an effect that has started is started again only if it reported plain failure,
+//! if it is a governed step, which attaches, or if `--from` covers it.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::frame::Frame;
+use super::history::{Fingerprint, History, Past};
+use super::outcome::Outcome;
+use super::scope::Names;
+use super::{Category, Failure, Standing, tools};
+use crate::Checked;
+use crate::builtin::Builtin;
+use crate::expr::{Data, Root, Template};
+use crate::graph::{EdgeKind, OBSERVED_FIELDS};
+use crate::syntax::{Task, TaskIndex, Verb, When};
+use crate::trace::{Event, Kind, Unit, sha256};
+
+/// How long a person's "yes" may wait to be used.
+const APPROVAL_LIFETIME: Duration = Duration::from_mins(15);
+
+/// What the operator has asked to have done again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Rerun {
+    /// Whatever cannot be kept.
+    Unfinished,
+    Everything,
+}
+
+pub(super) struct Resume {
+    pub(super) history: Mutex<History>,
+    /// The tasks that `--from` covers.
+    covered: HashSet<TaskIndex>,
+    /// The tasks whose past this process has forgotten.
+    reset: Mutex<HashSet<TaskIndex>>,
+    /// The tasks whose value something reads.
+    read: HashSet<TaskIndex>,
+}
+
+pub(super) enum Precedent {
+    Run,
+    Keep { outcome: Box<Outcome>, withheld: bool },
+    Hold(Failure),
+}
+
+impl Resume {
+    /// `from` and all that depends on it may be done again.
+    pub(super) fn new(checked: &Checked, history: History, mut from: Vec<TaskIndex>) -> Self {
+        let mut covered = HashSet::new();
+        while let Some(task) = from.pop() {
+            if covered.insert(task) {
+                from.extend(checked.graph.outgoing(task).iter().map(|edge| edge.consumer));
+                from.extend(checked.graph.cleanups(task));
+            }
+        }
+        let read = if history.steps.is_empty() { HashSet::new() } else { values_read(checked) };
+        Self { history: Mutex::new(history), covered, reset: Mutex::default(), read }
+    }
+
+    /// The steps whose effect had started, with no word of how it went, and that nothing covers.
+    pub(super) fn unsettled(&self, checked: &Checked) -> Vec<Unit> {
+        let history = self.history.lock();
+        let stops = |(unit, past): &(&Unit, &Past)| {
+            let task = checked.workflow.tasks.get_full(&unit.task);
+            past.is_unsettled()
+                && task.is_some_and(|(index, _, task)| !self.may_repeat(index, task))
+        };
+        history.steps.iter().filter(stops).map(|(unit, _)| unit.clone()).collect()
+    }
+
+    /// What is asked of the child workflow that `task` calls.
+    pub(super) fn rerun(&self, task: TaskIndex) -> Option<Rerun> {
+        if self.reset.lock().contains(&task) {
+            return Some(Rerun::Everything);
+        }
+        self.covered.contains(&task).then_some(Rerun::Unfinished)
+    }
+
+    fn may_repeat(&self, index: TaskIndex, task: &Task) -> bool {
+        self.covered.contains(&index) || tools::is_governed(&task.verb)
+    }
+}
+
+impl Frame {
+    /// A covered task that had finished starts afresh. One that had not keeps its finished parts,
+    /// unless `everything` is to be done again.
+    pub(super) fn reset_covered(&self, everything: bool) -> Result<(), Failure> {
+        for (index, id) in self.checked.workflow.tasks.keys().enumerate() {
+            let finished = self.resume.history.lock().finished(id).is_some();
+            if self.resume.covered.contains(&index) && (finished || everything) {
+                self.reset(index)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn reset(&self, index: TaskIndex) -> Result<(), Failure> {
+        let Some(task) = self.checked.workflow.task(index) else { return Ok(()) };
+        if !self.resume.history.lock().forget(&task.id) {
+            return Ok(());
+        }
+        self.resume.reset.lock().insert(index);
+        self.record(Event::about(Kind::TASK_RESET, &Unit::whole(&task.id)))
+    }
+
+    pub(super) fn precedent(
+        &self,
+        (index, task): (TaskIndex, &Task),
+        unit: &Unit,
+        fingerprint: &Fingerprint,
+    ) -> Precedent {
+        let Some(past) = self.resume.history.lock().steps.get(unit).cloned() else {
+            return Precedent::Run;
+        };
+        let (why, standing) = match past.finished() {
+            None => ("had started, and nothing shows how far it came", Standing::Unknown),
+            Some(_) if past.fingerprint.as_ref() != Some(fingerprint) => {
+                ("has already run, with another definition or other values", Standing::Held)
+            }
+            Some(_) if past.withheld && self.resume.read.contains(&index) => {
+                ("has already run, but the trace has its output masked or cut", Standing::Held)
+            }
+            Some(outcome) if self.must_ask_again(index, task, unit, outcome) => {
+                return Precedent::Run;
+            }
+            Some(outcome) => {
+                let outcome = Box::new(Outcome { kept: true, ..outcome.clone() });
+                return Precedent::Keep { outcome, withheld: past.withheld };
+            }
+        };
+        if !past.effect || self.resume.may_repeat(index, task) {
+            return Precedent::Run;
+        } else if past.failed_plainly() {
+            self.say(unit, "it failed before, and is tried again");
+            return Precedent::Run;
+        }
+        Precedent::Hold(self.held(unit, why, standing))
+    }
+
+    pub(super) fn held(&self, unit: &Unit, why: &str, standing: Standing) -> Failure {
+        let path = self.path(unit);
+        let outermost = path.split(['/', '[']).next().unwrap_or_default();
+        let message = format!("`{path}` {why}; to run it again, resume with `--from {outermost}`");
+        Failure::new("NIKA-RESUME-001", Category::Validation, message).standing(standing)
+    }
+
+    /// A new answer replaces an old one, and a "yes" that was not used in time has expired.
+    fn must_ask_again(&self, index: TaskIndex, task: &Task, unit: &Unit, past: &Outcome) -> bool {
+        if !matches!(task.verb.builtin(), Some((Builtin::Prompt, _))) {
+            return false;
+        }
+        let answered = past.period.and_then(|it| it.started.checked_add(it.took));
+        let age = answered.and_then(|at| self.clock.now().duration_since(at).ok());
+        let expired = past.payload.value == Some(Value::Bool(true))
+            && age.is_some_and(|age| age > APPROVAL_LIFETIME);
+        let history = self.resume.history.lock();
+        let consumers = self.checked.graph.outgoing(index).iter().map(|edge| edge.consumer);
+        let mut consumers = consumers.filter_map(|task| self.checked.workflow.task(task));
+        self.run.answers.contains_key(&self.path(unit))
+            || expired && consumers.any(|task| history.finished(&task.id).is_none())
+    }
+
+    /// Covers the task as written, and what it takes from other files.
+    pub(super) fn definition_hash(&self, index: TaskIndex, task: &Task) -> String {
+        let mut definition = task.definition.clone();
+        definition.sort_all_objects();
+        let mut hash = Sha256::new_with_prefix(definition.to_string());
+        let children = self.checked.children.get(&index).map(|child| child.with_descendants());
+        let skills = self.checked.skills.get(&index).into_iter().flatten();
+        let sources = children.into_iter().flatten().map(|child| &*child.source);
+        for text in sources.chain(skills.map(|skill| skill.body.as_str())) {
+            hash.update(sha256(text.replace("\r\n", "\n")));
+        }
+        hex::encode(hash.finalize())
+    }
+
+    /// Covers every value that goes into the verb. They are masked first, or the hash would let a
+    /// weak secret be guessed.
+    pub(super) fn input_hash(&self, task: &Task, names: Names<'_>) -> String {
+        let mut hash = Sha256::new();
+        let asks_a_model = matches!(task.verb, Verb::Infer(_) | Verb::Agent(_));
+        let model = self.checked.workflow.model.as_ref().filter(|_| asks_a_model);
+        hash.update(model.and_then(Template::literal).unwrap_or_default());
+        let templates = task.verb.templates().into_iter().chain(model);
+        for expression in templates.flat_map(Template::expressions) {
+            if let Ok(value) = expression.value.evaluate(&names) {
+                hash.update(self.run.masker.value(&value).to_string());
+            }
+            hash.update("\n");
+        }
+        hex::encode(hash.finalize())
+    }
+}
+
+fn values_read(checked: &Checked) -> HashSet<TaskIndex> {
+    let Checked { workflow, graph, .. } = checked;
+    let mut templates = Vec::from_iter(workflow.outputs.values().map(|output| &output.value));
+    for task in workflow.tasks.values() {
+        let items = task.for_each.as_ref().map(|for_each| &for_each.items);
+        templates.extend(
+            task.with.values().chain(task.recover()).chain(items).flat_map(Data::templates),
+        );
+        templates.extend(task.verb.templates());
+        if let Some(When::Expression(condition)) = task.when.as_deref() {
+            templates.push(condition);
+        }
+    }
+    let references = templates.into_iter().flat_map(Template::references);
+    let is_observed = |field| field == "error" || OBSERVED_FIELDS.contains(&field);
+    let direct = references
+        .filter(|it| it.root == Root::Tasks && !it.field().is_some_and(is_observed))
+        .filter_map(|it| workflow.tasks.get_index_of(it.name()?));
+    let is_folded =
+        |task: &TaskIndex| graph.outgoing(*task).iter().any(|edge| edge.kind == EdgeKind::FanIn);
+    let folded = (0..workflow.tasks.len()).filter(is_folded);
+    direct.chain(folded).collect()
+}
