@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use jaq_core::{
-    Bind,
+    Bind, Native,
     data::JustLut,
     load::{self, parse::Def},
-    native::Fun,
 };
 use jaq_json::Val;
 
@@ -36,9 +35,11 @@ pub(super) fn is_withheld(name: &str) -> bool {
     WITHHELD.contains(&name)
 }
 
-pub(super) fn natives() -> impl Iterator<Item = Fun<Data>> {
+pub(super) fn natives<'a>() -> impl Iterator<Item = (&'a str, Box<[Bind]>, Native<Data>)> {
     let all = jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs());
-    all.filter(|(name, ..)| !is_withheld(name))
+    all.filter_map(|(name, arguments, body)| {
+        (!is_withheld(name)).then_some((name, arguments, body))
+    })
 }
 
 /// The filters that are written in jq, and after them those of `overrides`.

@@ -49,7 +49,7 @@ fn on_own_stack(
 fn build<'a, F>(
     program: &'a str,
     definitions: impl IntoIterator<Item = Def<&'a str>>,
-    natives: impl IntoIterator<Item = (&'static str, Box<[Bind]>, F)>,
+    natives: impl IntoIterator<Item = (&'a str, Box<[Bind]>, F)>,
     arena: &'a Arena,
 ) -> Result<Filter<F>, Error> {
     if program.len() > MAX_PROGRAM_BYTES {
@@ -60,7 +60,6 @@ fn build<'a, F>(
     if load::import(&modules, |_| Err(String::new())).is_err() {
         return Err(Error(NO_IMPORTS.into()));
     }
-    let natives = natives.into_iter().map(|(name, arguments, body)| (name, arguments, body));
     Compiler::<&str, F>::default().with_funs(natives).compile(modules).map_err(|files| {
         first(files.iter().flat_map(|(_, errors)| errors).map(|(name, kind)| undefined(name, kind)))
     })

@@ -15,9 +15,9 @@ use super::{
 /// How long a command without `--wait` lets the server hold its reply for an outcome.
 pub(super) const MOMENT: Duration = Duration::from_secs(10);
 /// Reconciliation starts at once, and usually settles an UNKNOWN within this.
-const LINGER: Duration = Duration::from_secs(5);
+pub(super) const LINGER: Duration = Duration::from_secs(5);
 /// Long enough for the server to restart.
-const OUTAGE: Duration = Duration::from_secs(60);
+pub(super) const OUTAGE: Duration = Duration::from_secs(60);
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 

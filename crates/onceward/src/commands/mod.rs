@@ -9,6 +9,7 @@ mod describe;
 mod evidence;
 mod follow;
 mod freeze;
+mod governed;
 mod grants;
 pub(crate) mod input;
 mod ledger;
@@ -27,7 +28,7 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 
-pub(crate) use self::output::refuse_usage;
+pub(crate) use self::{governed::governor, output::refuse_usage};
 use self::{output::Console, session::Remote};
 
 #[derive(Subcommand)]

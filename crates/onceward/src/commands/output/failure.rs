@@ -88,6 +88,11 @@ impl Failure {
         Self { idempotency_key: Some(key.into()), ..self }
     }
 
+    /// For a message of another's making.
+    pub(crate) fn sentence(&self) -> String {
+        format!("{}. {}", self.detail, self.next_step.trim_end_matches('.'))
+    }
+
     pub(crate) fn text(&self) -> Text {
         let mut text = Text::saying(Tone::Bad, &self.code);
         text.field("why", &self.detail);

@@ -25,6 +25,7 @@ use tokio_util::sync::CancellationToken;
 use self::{progress::Terminal, traces::Traces};
 use super::{check, settings};
 use crate::commands::{
+    governor,
     input::pair,
     output::{Console, Exit, Text, Tone, visible},
 };
@@ -110,7 +111,7 @@ impl Run {
                 http: Http::default(),
                 models: settings::models(),
                 mcp: mcp.map_err(|why| NotStarted::Refused(vec![why]))?,
-                governor: Err("no server is set up".to_owned()),
+                governor: governor(),
             },
             store: traces.clone(),
             console: terminal.clone(),

@@ -22,6 +22,7 @@
 
 mod caller;
 mod config;
+mod flow;
 mod node;
 mod operation;
 mod program;
@@ -29,6 +30,7 @@ mod program;
 pub(crate) use self::{
     caller::{Caller, Reply},
     config::{Config, Store},
+    flow::Flow,
     node::Node,
     operation::Operation,
     program::{Output, PROGRAM, onceward, run},

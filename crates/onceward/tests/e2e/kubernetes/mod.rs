@@ -17,6 +17,7 @@ mod scale;
 mod shop;
 mod targets;
 mod uncertainty;
+mod workflow;
 
 use onceward_testkit::{Answer, ControlPlane, Exchange, Fault, eventually};
 use serde_json::{Value, json};

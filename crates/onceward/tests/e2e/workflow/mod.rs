@@ -1,4 +1,5 @@
 //! Workflows and confinement, through the command line.
 
 mod check;
+mod jq;
 mod rig;

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256, Sha512};
 
+use crate::expr::bytes;
 use crate::run::{Args, Failure, Step, parse_args};
 
 #[derive(Deserialize)]
@@ -50,9 +51,10 @@ pub(crate) async fn hash(_: &Step, mut args: Args) -> Result<Value, Failure> {
 }
 
 fn evaluate(Hash { content, encoding, op }: Hash) -> Result<Value, String> {
-    let content = match content {
-        Value::String(text) => text.into_bytes(),
-        other => serde_json_canonicalizer::to_vec(&other).map_err(|why| why.to_string())?,
+    let content = match (bytes::from_value(&content), content) {
+        (Some(bytes), _) => bytes,
+        (None, Value::String(text)) => text.into_bytes(),
+        (None, other) => serde_json_canonicalizer::to_vec(&other).map_err(|why| why.to_string())?,
     };
     Ok(match op {
         Op::Hash { algo: None | Some(Algorithm::Blake3) } => {

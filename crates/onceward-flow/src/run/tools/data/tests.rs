@@ -106,8 +106,11 @@ async fn a_uuid_has_the_version_asked_for() {
 
 #[tokio::test]
 async fn a_signature_verifies_for_its_content_alone() {
-    let sha256 = json!({ "content": "abc", "algo": "sha256", "encoding": "base64" });
-    assert_gives("hash", [(sha256, json!("ungWv48Bz+pBQUDeXa4iI7ADYaOWF3qctBD/YfIAFa0="))]).await;
+    for content in [json!("abc"), crate::expr::bytes::to_value(b"abc")] {
+        let sha256 = json!({ "content": content, "algo": "sha256", "encoding": "base64" });
+        assert_gives("hash", [(sha256, json!("ungWv48Bz+pBQUDeXa4iI7ADYaOWF3qctBD/YfIAFa0="))])
+            .await;
+    }
 
     let key = ed25519_dalek::SigningKey::from([7; 32]);
     let public_key = hex::encode(key.verifying_key());

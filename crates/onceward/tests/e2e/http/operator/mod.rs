@@ -4,6 +4,7 @@ mod freeze;
 mod old_stores;
 mod restore;
 mod ways_out;
+mod workflows;
 
 use onceward_testkit::Rule;
 
