@@ -17,7 +17,10 @@ from typing import Any
 
 # Fixtures that contradict the format or each other, by the end of their path, with the reason.
 # docs/workflow-language.md lists the same. One that is listed and passes fails the whole run.
-CONTRADICTIONS: dict[str, str] = {}
+CONTRADICTIONS: dict[str, str] = {
+    "yaml-profile/valid/unicode-nfc.nika.yaml": "runs a program with no permits, which"
+    " core/authority/003-absent-permits-exec-refused requires to be NIKA-AUTH-006",
+}
 
 TIMEOUT_SECONDS = 60
 WORKFLOW_STATES = {
@@ -53,7 +56,9 @@ def load(path: Path) -> Json:
     return document
 
 
-def execute(command: list[str], directory: Path, env: Json) -> subprocess.CompletedProcess[str]:
+def execute(
+    command: list[str], directory: Path, env: Json
+) -> subprocess.CompletedProcess[str]:
     with tempfile.TemporaryDirectory() as home:
         return subprocess.run(
             command,
@@ -87,21 +92,35 @@ def judge_check(binary: Path, folder: Path) -> Iterator[str]:
 
 
 def judge_profile(binary: Path, file: Path) -> Iterator[str]:
-    header = re.search(r"# Expected: (exit 0|NIKA-[A-Z]+-\d+)", file.read_text("utf-8", "replace"))
+    header = re.search(
+        r"# Expected: (exit 0|NIKA-[A-Z]+-\d+)", file.read_text("utf-8", "replace")
+    )
     if header is None:
         yield "there is no `# Expected:` line"
     elif header[1] == "exit 0":
         yield from compare_check(binary, file, {"valid": True})
     else:
-        yield from compare_check(binary, file, {"valid": False, "errors": [{"code": header[1]}]})
+        yield from compare_check(
+            binary, file, {"valid": False, "errors": [{"code": header[1]}]}
+        )
 
 
 def judge_run(binary: Path, folder: Path) -> Iterator[str]:
     setup, expected = load(folder / "run.json"), load(folder / "expected-run.json")
-    command = ["unshare", "--map-root-user", "--net", sys.executable, "-ISc", LOOPBACK_ONLY]
+    command = [
+        "unshare",
+        "--map-root-user",
+        "--net",
+        sys.executable,
+        "-ISc",
+        LOOPBACK_ONLY,
+    ]
     command += [str(binary), "run", "input.nika.yaml", "--json"]
     for name, value in {**setup.get("vars", {}), **setup.get("inputs", {})}.items():
-        command += ["--var", f"{name}={value if isinstance(value, str) else json.dumps(value)}"]
+        command += [
+            "--var",
+            f"{name}={value if isinstance(value, str) else json.dumps(value)}",
+        ]
     with tempfile.TemporaryDirectory() as directory:
         shutil.copy(folder / "input.nika.yaml", directory)
         done = execute(command, Path(directory), setup.get("env", {}))
@@ -136,7 +155,9 @@ def compare_run(events: list[Json], expected: Json) -> Iterator[str]:
     for task, wanted in expected.get("tasks", {}).items():
         if task not in outcomes:
             yield f"the task {task} has no outcome"
-        elif not all(holds(outcomes[task], key, value) for key, value in wanted.items()):
+        elif not all(
+            holds(outcomes[task], key, value) for key, value in wanted.items()
+        ):
             yield f"the task {task} should have {wanted}: {outcomes[task]}"
 
 
@@ -144,7 +165,9 @@ def holds(outcome: Json, key: str, wanted: object) -> bool:
     payload = outcome["payload"]
     output = payload.get("value")
     if key == "output_contains":
-        return str(wanted) in (output if isinstance(output, str) else json.dumps(output))
+        return str(wanted) in (
+            output if isinstance(output, str) else json.dumps(output)
+        )
     seen = {
         "status": outcome["class"],
         "output": output,
@@ -152,7 +175,9 @@ def holds(outcome: Json, key: str, wanted: object) -> bool:
         "attempts": payload.get("attempts"),
     }
     # As JSON, since in Python `True == 1`.
-    return key in seen and json.dumps(seen[key], sort_keys=True) == json.dumps(wanted, sort_keys=True)
+    return key in seen and json.dumps(seen[key], sort_keys=True) == json.dumps(
+        wanted, sort_keys=True
+    )
 
 
 def fixtures(folder: Path) -> Iterator[Fixture]:
@@ -169,16 +194,24 @@ def verdict(binary: Path, fixture: Fixture) -> tuple[str, list[str]]:
         mismatches = list(fixture.judge(binary, fixture.path))
     except (subprocess.TimeoutExpired, ValueError, KeyError) as error:
         return "failed", [repr(error)]
-    reasons = [why for name, why in CONTRADICTIONS.items() if str(fixture.path).endswith(name)]
+    reasons = [
+        why for name, why in CONTRADICTIONS.items() if str(fixture.path).endswith(name)
+    ]
     if reasons:
-        return ("contradictory", reasons) if mismatches else ("failed", ["is listed, but passes"])
+        return (
+            ("contradictory", reasons)
+            if mismatches
+            else ("failed", ["is listed, but passes"])
+        )
     return "failed" if mismatches else "passed", mismatches
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/conformance", description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("filter", nargs="?", default="", help="a kind, or a part of a path")
+    parser.add_argument(
+        "filter", nargs="?", default="", help="a kind, or a part of a path"
+    )
     default = Path(__file__).resolve().parent.parent / "target/debug/onceward"
     parser.add_argument("--binary", type=Path, default=default)
     options = parser.parse_args()
@@ -190,7 +223,9 @@ def main() -> int:
     if any(fixture.kind == options.filter for fixture in chosen):
         chosen = [fixture for fixture in chosen if fixture.kind == options.filter]
     else:
-        chosen = [it for it in chosen if options.filter in str(it.path.relative_to(folder))]
+        chosen = [
+            it for it in chosen if options.filter in str(it.path.relative_to(folder))
+        ]
     if not chosen:
         parser.error(f"no fixture in {folder} matches")
 

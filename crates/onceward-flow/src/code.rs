@@ -135,6 +135,7 @@ impl Code {
         match (self, self.namespace()) {
             (Self::NOT_YAML | Self::WORKFLOW_NAME, _) => "parse_error",
             (Self::TOO_LARGE, _) => "budget_error",
+            (Self::IMPOSSIBLE_PATH, _) => "variable_error",
             (Self::NEEDLESS_LIFT, _) => "validation_error",
             (Self::CHILD_PERMITS, _) | (_, "NIKA-SEC" | "NIKA-AUTH") => "security_error",
             (Self::UNDECLARED | Self::JQ_FAILED | Self::TYPE_MISMATCH | Self::BYTES_IN_TEXT, _) => {

@@ -2,6 +2,8 @@
 
 use std::ops::Deref;
 
+use indexmap::IndexSet;
+
 use crate::code::Code;
 
 /// A range of bytes in a workflow's source.
@@ -41,7 +43,7 @@ pub enum Severity {
 }
 
 /// One finding. Its texts may quote the file, so a terminal must not be handed them as they are.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Diagnostic {
     pub code: Code,
@@ -54,7 +56,7 @@ pub struct Diagnostic {
 
 /// The findings in one file.
 #[derive(Debug, Default)]
-pub(crate) struct Diagnostics(Vec<Diagnostic>);
+pub(crate) struct Diagnostics(IndexSet<Diagnostic>);
 
 impl Diagnostics {
     /// The code decides whether this is an error or a hint.
@@ -65,7 +67,7 @@ impl Diagnostics {
         message: impl Into<String>,
         remedy: impl Into<String>,
     ) {
-        self.0.push(Diagnostic { code, span, message: message.into(), remedy: remedy.into() });
+        self.0.insert(Diagnostic { code, span, message: message.into(), remedy: remedy.into() });
     }
 
     pub(crate) fn has_errors(&self) -> bool {
@@ -73,9 +75,7 @@ impl Diagnostics {
     }
 
     /// In source order, without repeats.
-    pub(crate) fn into_sorted(mut self) -> Vec<Diagnostic> {
-        self.0.sort_by_key(|found| found.span);
-        self.0.dedup();
-        self.0
+    pub(crate) fn into_sorted(self) -> Vec<Diagnostic> {
+        self.0.sorted_by(|one, other| one.span.cmp(&other.span)).collect()
     }
 }

@@ -140,7 +140,7 @@ pub(crate) fn to_text(value: &Value) -> Result<Cow<'_, str>, EvalError> {
 }
 
 /// Splits at the first `}}` outside a string literal. After an unbalanced quote any `}}` will do,
-/// so that the error is about the quote.
+/// so that the error is about the quote; the rest is then dropped, having been searched once.
 fn split_at_closer(text: &str) -> Option<(&str, &str)> {
     let (mut quote, mut escaped) = (None, false);
     for (at, character) in text.char_indices() {
@@ -158,7 +158,7 @@ fn split_at_closer(text: &str) -> Option<(&str, &str)> {
             _ => {}
         }
     }
-    text.split_once(CLOSER)
+    text.split_once(CLOSER).map(|(inside, _)| (inside, ""))
 }
 
 /// Finds each `${{ }}` in the source. Quoting and folding shift offsets, but keep openers in order.

@@ -57,5 +57,9 @@ impl Bounds {
 
 /// Why `schema` is not a JSON Schema that can be used, if it is not.
 pub(crate) fn schema_problem(schema: &Value) -> Option<String> {
-    jsonschema::draft202012::new(schema).err().map(|error| error.to_string())
+    let error = jsonschema::draft202012::new(schema).err()?;
+    Some(match error.instance_path().as_str() {
+        "" => error.to_string(),
+        place => format!("at `{place}`, {error}"),
+    })
 }

@@ -73,10 +73,10 @@ impl<'d> Reader<'d> {
         let remedy = match (&field.node.kind, expected) {
             (Kind::Refused, _) => return None,
             (Kind::Bool(_) | Kind::Number(_), "a string") => "put it in quotes".to_owned(),
-            _ => format!("write {expected} here"),
+            _ => format!("write {expected}"),
         };
         let (name, kind) = (quoted(field.name), field.node.kind.name());
-        self.refuse(field.span(), format!("{name} needs {expected}, and this is {kind}"), remedy)
+        self.refuse(field.span(), format!("{name} cannot be {kind}"), remedy)
     }
 
     pub(crate) fn str<'a>(&mut self, field: Field<'a>) -> Option<&'a str> {
@@ -160,7 +160,9 @@ impl<'d> Reader<'d> {
         keys: &[&str],
         refusals: &[Refusal],
     ) -> Option<Record<'a>> {
-        let Kind::Map(entries) = &field.node.kind else { return self.mismatch(field, "a map") };
+        let Kind::Map(entries) = &field.node.kind else {
+            return self.mismatch(field, &format!("a map with keys among {}", listed(keys)));
+        };
         // A type has one code for every mistake.
         let unknown = if self.code == Code::BAD_TYPE { self.code } else { Code::UNKNOWN_KEY };
         for Entry { key, key_span, .. } in entries.iter().filter(|e| !keys.contains(&&*e.key)) {

@@ -19,7 +19,7 @@ fn value(source: &str) -> Value {
 
 #[test]
 fn scalars_follow_the_core_schema() {
-    let plain = "[no, on, 12:30, 1_000, inf, nan, 0x, 1.2.3, ., -, 0b1, 2026-01-31]";
+    let plain = "[no, on, 12:30, 1_000, inf, nan, 0x, 1.2.3, ., +, 0b1, 2026-01-31]";
     assert!(value(plain).as_array().unwrap().iter().all(Value::is_string));
     assert_eq!(
         value("[~, NULL, True, 012, +3, -4, 0x1f, 0o17, 1.5, .5, 1e3, '1', !!str 2, !!int '3']"),

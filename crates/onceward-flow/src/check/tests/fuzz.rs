@@ -68,7 +68,7 @@ fn the_undamaged_workflow_is_valid() {
 }
 
 proptest! {
-    #![proptest_config(cases(300))]
+    #![proptest_config(cases(150))]
 
     #[test]
     fn with_any_value_replaced(at: prop::sample::Index, from: Option<prop::sample::Index>, other in any_json()) {

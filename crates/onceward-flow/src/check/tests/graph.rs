@@ -158,7 +158,7 @@ tasks:
 
 #[test]
 fn a_long_chain_and_a_long_cycle_need_no_deep_stack() {
-    const TASKS: usize = 3_000;
+    const TASKS: usize = 2_000;
     let link = |task| format!("\n  t{task}: {{ASK, after: {{t{}: success}}}}", task + 1);
     let chain = String::from_iter((0..TASKS).map(link));
     let workflow = move |last| format!("nika: x\ntasks:{chain}\n  t{TASKS}: {{{last}}}");

@@ -69,6 +69,15 @@ fn the_envelope() {
 }
 
 #[test]
+fn patterns_are_counted_before_they_are_compiled() {
+    let input = |number| format!("i{number}: {{type: {{string: {{pattern: a}}}}}}, ");
+    assert_envelope(
+        "LIMIT-001",
+        &[&format!("inputs: {{{}}}", String::from_iter((0..1_025).map(input)))],
+    );
+}
+
+#[test]
 fn no_entropy_means_no_uuid_and_no_jitter() {
     let workflow = |task| format!("nika: x\nrun: {{entropy: none}}\ntasks: {{a: {{{task}}}}}");
     let random = ["invoke: {tool: 'nika:uuid'}", "ASK, retry: {max_attempts: 2}"];

@@ -20,6 +20,9 @@ use crate::yaml::{Field, Kind, Node, Reader, Refusal};
 const KEYS: [&str; 9] =
     ["nika", "tasks", "permits", "inputs", "const", "secrets", "model", "run", "outputs"];
 
+/// A pattern of a few characters can take a mebibyte once it is compiled.
+const MAX_PATTERNS: usize = 1_024;
+
 const RETIRED: [Refusal; 8] = [
     ("vars", Code::RETIRED_VARS, "move each entry to `inputs:` or `const:`"),
     ("env", Code::RETIRED_ENV, "move each entry to `inputs:`, `secrets:` or a task's `exec.env`"),
@@ -35,6 +38,11 @@ pub(crate) fn read(root: &Node<'_>, found: &mut Diagnostics) -> Workflow {
     let reader = &mut Reader::new(found);
     let top = Span { start: root.span.start, end: root.span.start };
     let field = Field { name: "workflow", key: top, node: root };
+    if count_patterns(root) > MAX_PATTERNS {
+        let message = format!("the types have more than {MAX_PATTERNS} patterns");
+        reader.found.report(Code::TOO_LARGE, top, message, "leave some strings unrefined");
+        return Workflow::default();
+    }
     let mut envelope = reader.under(Code::INCOMPLETE_ENVELOPE);
     let Some(record) = envelope.record_refusing(field, &KEYS, &RETIRED) else {
         return Workflow::default();
@@ -53,6 +61,16 @@ pub(crate) fn read(root: &Node<'_>, found: &mut Diagnostics) -> Workflow {
         clock: clock.flatten(),
         outputs: named(reader, record.get("outputs"), values::output),
     }
+}
+
+fn count_patterns(node: &Node<'_>) -> usize {
+    let own = node.get("string").and_then(|rules| rules.node.get("pattern"));
+    usize::from(own.is_some())
+        + match &node.kind {
+            Kind::List(items) => items.iter().map(count_patterns).sum(),
+            Kind::Map(entries) => entries.iter().map(|entry| count_patterns(&entry.value)).sum(),
+            _ => 0,
+        }
 }
 
 /// Every name is kept, however wrong its value, so that its uses are not reported too.

@@ -83,7 +83,7 @@ fn program(reader: &mut Reader<'_>, field: Field<'_>) -> Option<Program> {
         ("shell", _) => template(reader, field).map(Program::Shell),
         (_, Kind::Text(_)) => {
             let remedy = "list the words, as in `[git, status]`, or use `shell:` for a shell line";
-            reader.refuse(field.span(), "`command` needs a list, and this is a string", remedy)
+            reader.refuse(field.span(), "`command` cannot be a string", remedy)
         }
         _ => {
             let words = reader.filled_list(field).into_iter();

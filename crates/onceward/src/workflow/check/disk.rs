@@ -7,7 +7,7 @@ use std::{
 };
 
 use onceward_flow::{Files, MAX_SOURCE_BYTES};
-use onceward_sandbox::Permits;
+use onceward_sandbox::{Boundary, Permits, Verdict, files};
 
 pub(super) struct Disk;
 
@@ -24,8 +24,13 @@ impl Files for Disk {
         read_enough(File::open(path)?)
     }
 
-    fn read_skill(&self, directory: &Path, path: &str, _: &Permits) -> io::Result<Vec<u8>> {
-        self.read_workflow(&directory.join(path))
+    fn read_skill(&self, directory: &Path, path: &str, permits: &Permits) -> io::Result<Vec<u8>> {
+        let boundary = Boundary::new(permits.clone(), directory, std::env::home_dir().as_deref())?;
+        let unrecorded = |_: &Verdict| Ok(());
+        files::Files::new(&boundary, &unrecorded).read(path).map_err(|error| match error {
+            files::FileError::Io { cause, .. } => cause,
+            refusal => io::Error::other(refusal),
+        })
     }
 }
 
