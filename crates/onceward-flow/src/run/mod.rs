@@ -31,6 +31,8 @@ mod step;
 mod task;
 #[cfg(test)]
 pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod workflow;
 

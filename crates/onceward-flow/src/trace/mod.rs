@@ -2,6 +2,8 @@
 
 mod event;
 mod read;
+#[cfg(test)]
+mod tests;
 mod verify;
 mod write;
 

@@ -12,8 +12,10 @@ use anstyle::{AnsiColor, Style};
 use async_trait::async_trait;
 use onceward_flow::run::{Console, Progress};
 use parking_lot::Mutex;
-use rustix::termios::{QueueSelector, tcflush};
-use tokio::io::{Interest, unix::AsyncFd};
+use rustix::{
+    event::{PollFd, PollFlags, Timespec, poll},
+    termios::{QueueSelector, tcflush},
+};
 
 use crate::commands::output::visible;
 
@@ -117,12 +119,13 @@ impl Console for Terminal {
         }
         // What was typed before the question appeared is no answer to it.
         tcflush(io::stdin(), QueueSelector::IFlush).ok()?;
-        let input = AsyncFd::with_interest(io::stdin(), Interest::READABLE).ok()?;
         let _asking = Asking::begin(self, step, question, hint)?;
-        // A terminal is readable once it has a whole line.
-        input.readable().await.ok()?.retain_ready();
+        // A blocked read would outlive a timeout, and take its line from the next question.
+        while !has_a_line() {
+            tokio::time::sleep(Duration::from_millis(25)).await;
+        }
         let mut line = String::new();
-        input.get_ref().read_line(&mut line).ok()?;
+        io::stdin().read_line(&mut line).ok()?;
         line.strip_suffix('\n').map(str::to_owned)
     }
 }
@@ -145,6 +148,11 @@ impl Drop for Asking<'_> {
         let held = mem::take(&mut screen.held).unwrap_or_default();
         self.0.draw(&mut screen, &held);
     }
+}
+
+fn has_a_line() -> bool {
+    let stdin = io::stdin();
+    poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
 }
 
 fn row(word: &str, step: &str, detail: &str, took: Option<Duration>) -> String {

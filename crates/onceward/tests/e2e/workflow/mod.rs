@@ -3,3 +3,4 @@
 mod check;
 mod jq;
 mod rig;
+mod run;

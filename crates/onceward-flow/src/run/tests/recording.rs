@@ -1,0 +1,77 @@
+use std::fs;
+
+use onceward_sandbox::{Permits, Plane, Verdict};
+
+use super::*;
+use crate::run::testing;
+use crate::trace::verify;
+
+#[test]
+fn verdict_before_effect_the_verdict_is_durable_when_the_sink_may_act() {
+    let directory = tempfile::tempdir().unwrap();
+    let (step, trace) = testing::step(Permits::default(), directory.path());
+    for plane in [Plane::Fs, Plane::Net, Plane::Exec] {
+        Verdict::allow(plane, "gate", "why").enforce(&step).unwrap();
+        let memory = trace.memory();
+        assert_eq!(memory.synced, memory.traces[0].len());
+    }
+    assert_eq!(trace.events()[2]["layer"], "sink");
+}
+
+#[tokio::test]
+async fn verdict_before_effect_no_handler_gets_round_a_trace_that_cannot_be_written() {
+    let body = "
+tasks:
+  put: {retry: {max_attempts: 2, on_codes: [NIKA-TRACE-001]}, on_error: {recover: 1}, COUNT(a)}
+  next: {after: {put: terminal}, COUNT(a)}";
+    for line in ["workflow_started", "task_started", "tool_invoked", r#""value":"fs""#] {
+        let (directory, trace) = (tempfile::tempdir().unwrap(), Recorded::default());
+        fs::write(directory.path().join("a"), ".").unwrap();
+        trace.memory().refuses = Some(line);
+        let ended = run_in(&trace, &[body], |it| it.start = directory.path().into()).await.unwrap();
+        assert_eq!((ended.ending, &*ended.failures[0].1.code), (Ending::Failed, "NIKA-TRACE-001"));
+        assert_eq!(fs::read_to_string(directory.path().join("a")).unwrap(), ".", "{line}");
+    }
+}
+
+#[tokio::test]
+async fn lines_stay_within_the_verifiers_limit() {
+    let ran = run(r#"
+tasks:
+  big:
+    for_each: {items: [131000, 600000]}
+    invoke: {tool: "nika:jq", args: {expression: '"\"" * .', input: "${{ item }}"}}
+  loud:
+    with: {text: "${{ tasks.big.output[1] }}"}
+    invoke: {tool: "nika:assert", args: {condition: false, message: "${{ with.text }}"}}"#)
+    .await;
+    assert_eq!(
+        ran.all("iteration_completed", "withheld")
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| **it == "cut")
+            .count(),
+        1
+    );
+    ran.assert_outcomes(&[("loud", "failure/verb_error/BUILTIN-ASSERT-001")]);
+    assert!(verify(&ran.trace.memory().traces[0][..]).unwrap().ending.is_some());
+}
+
+#[tokio::test]
+async fn a_secret_is_used_whole_and_written_nowhere() {
+    let body = r#"
+secrets:
+  key: {source: env, key: KEY, egress: [{to: "nika:jq"}, {to: "nika:log"}, {to: "nika:assert"}, {to: outputs}]}
+tasks:
+  copy: {GIVE("${{ secrets.key }}")}
+  log: {invoke: {tool: "nika:log", args: {message: "${{ secrets.key }}", data: ["${{ secrets.key }}"]}}}
+  fail: {on_error: {skip: true}, invoke: {tool: "nika:assert", args: {condition: false, message: "${{ secrets.key }}"}}}
+outputs: {key: "${{ tasks.copy.output }}"}"#;
+    let ran =
+        run_with(&[body], |it| it.environment = Box::new(|_| Some("hunter\"2000".into()))).await;
+    assert_eq!(ran.ended.outputs["key"], "hunter\"2000");
+    let memory = ran.trace.memory();
+    let written = format!("{}{}", String::from_utf8_lossy(&memory.traces[0]), memory.shown);
+    assert!(written.contains("***") && !written.contains("hunter"), "{written}");
+}
