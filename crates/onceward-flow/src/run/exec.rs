@@ -73,7 +73,7 @@ impl From<process::Error> for Failure {
             process::Error::TooMuchOutput { .. } => BAD_OUTPUT,
             process::Error::Lost(_) => FAILED,
         };
-        Self::new(code, Category::Process, error)
+        Self::new(code, Category::Process, error).unsettled(code != NOT_STARTED)
     }
 }
 
@@ -127,7 +127,7 @@ fn text(output: Vec<u8>) -> Result<String, Failure> {
 }
 
 fn undecodable(message: String) -> Failure {
-    Failure::new(BAD_OUTPUT, Category::Process, message)
+    Failure::new(BAD_OUTPUT, Category::Process, message).unsettled(true)
 }
 
 #[cfg(test)]

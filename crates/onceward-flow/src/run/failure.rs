@@ -41,6 +41,8 @@ pub enum Standing {
     /// It did not work. `retry` and `on_error` apply.
     #[default]
     Failed,
+    /// As `Failed`, but the effect may have been done all the same, so a resume will not repeat it.
+    Unsettled,
     /// As `Failed`, but a person's answer would let a resumed run go on.
     Waiting,
     /// The effect may or may not have happened.
@@ -117,14 +119,20 @@ impl Failure {
         Self { standing, ..self }
     }
 
+    /// Whether the effect may have been done in spite of this.
+    pub(crate) fn unsettled(self, unsettled: bool) -> Self {
+        if unsettled { self.standing(Standing::Unsettled) } else { self }
+    }
+
     /// Orders failures, the gravest first.
     pub(super) fn rank(&self) -> u8 {
         match self.standing {
             Standing::Unknown => 0,
             Standing::Unrecorded => 1,
             Standing::Held => 2,
-            Standing::Failed => 3,
-            Standing::Waiting => 4,
+            Standing::Unsettled => 3,
+            Standing::Failed => 4,
+            Standing::Waiting => 5,
         }
     }
 

@@ -18,7 +18,7 @@ use uuid::Uuid;
 use super::clock::{Clock, Entropy, Random};
 use super::history::Fingerprint;
 use super::ledger::Ledger;
-use super::limits::Budget;
+use super::limits::{self, Budget};
 use super::mask::Masker;
 use super::outcome::{Outcome, Period};
 use super::resume::Resume;
@@ -194,6 +194,10 @@ impl Frame {
     }
 
     fn fit(&self, value: &Value, room: usize) -> (Value, Option<&'static str>) {
+        // Nested too deep, it would make a line that no reader could parse.
+        if let Err(excess) = limits::check_size(value) {
+            return (format!("[{}, not recorded]", excess.message).into(), Some("cut"));
+        }
         let masked = self.run.masker.value(value);
         let length = masked.to_string().len();
         match masked {

@@ -7,8 +7,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde_json::Value;
 use uuid::Uuid;
 
-use super::Category;
 use super::outcome::{Cause, Outcome, Period};
+use super::{Category, Failure, Standing};
 use crate::trace::{Entry, Flaw, Kind, Reader, Tail, Unit};
 
 /// The kinds of event that a step may ask for again.
@@ -26,6 +26,8 @@ pub(super) struct Fingerprint {
 pub(super) struct Past {
     /// It came as far as something that changes the world.
     pub(super) effect: bool,
+    /// An agent's failure says nothing about the calls that it had made.
+    by_agent: bool,
     pub(super) outcome: Option<Outcome>,
     pub(super) fingerprint: Option<Fingerprint>,
     /// The trace has its value masked or cut.
@@ -43,13 +45,12 @@ impl Past {
     /// Whether the effect itself reported that it did not work. After a timeout nobody knows, and a
     /// value that was found wanting came from an effect that did work.
     pub(super) fn failed_plainly(&self) -> bool {
-        use Category::{Network, Process, Provider, Security, Tool};
-        self.outcome.as_ref().and_then(Outcome::failed_with).is_some_and(|failure| {
-            let was_answered_or_unsent = failure.details.is_some() || failure.transient;
-            !failure.is_final()
-                && (matches!(failure.category, Process | Provider | Security | Tool)
-                    || failure.category == Network && was_answered_or_unsent)
-        })
+        use Category::{Network, Process, Security, Tool};
+        let is_plain = |failure: &Failure| {
+            failure.standing == Standing::Failed
+                && matches!(failure.category, Network | Process | Security | Tool)
+        };
+        !self.by_agent && self.outcome.as_ref().and_then(Outcome::failed_with).is_some_and(is_plain)
     }
 
     pub(super) fn is_unsettled(&self) -> bool {
@@ -144,6 +145,7 @@ impl History {
         } else if let Some(past) = self.steps.get_mut(&unit) {
             if kind == Kind::VERB_INVOKED || kind == Kind::TOOL_INVOKED {
                 past.effect |= entry.is("effect");
+                past.by_agent |= entry.text("verb") == Some("agent");
             } else if entry.get("outcome").is_some() && open.remove(&unit) {
                 past.outcome = outcome(&entry);
                 past.fingerprint = fingerprint(&entry);

@@ -100,11 +100,6 @@ pub(crate) fn services() -> Services {
     }
 }
 
-pub(crate) async fn run(source: &str) -> (Ended, Recorded) {
-    let recorded = Recorded::default();
-    (recorded.run(&[("test.nika", source)], |_| {}).await.unwrap(), recorded)
-}
-
 /// A step of the task `task`, under `permits`.
 pub(crate) fn step(permits: Permits, start: &Path) -> (Step, Recorded) {
     step_with(permits, start, services())

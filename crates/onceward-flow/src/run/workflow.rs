@@ -177,7 +177,7 @@ fn finish(schedule: &Schedule, stopped: bool) -> Ended {
     let ending = match failures.first().map(|(_, failure)| failure.standing) {
         Some(Standing::Unknown) => Ending::Unknown,
         _ if cancelled => Ending::Cancelled,
-        Some(Standing::Failed | Standing::Unrecorded) => Ending::Failed,
+        Some(Standing::Failed | Standing::Unsettled | Standing::Unrecorded) => Ending::Failed,
         Some(Standing::Waiting | Standing::Held) => Ending::Waiting,
         None => Ending::Completed,
     };

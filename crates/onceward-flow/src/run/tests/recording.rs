@@ -75,3 +75,14 @@ outputs: {key: "${{ tasks.copy.output }}"}"#;
     let written = format!("{}{}", String::from_utf8_lossy(&memory.traces[0]), memory.shown);
     assert!(written.contains("***") && !written.contains("hunter"), "{written}");
 }
+
+#[tokio::test]
+async fn data_too_deep_to_read_back_is_left_out() {
+    let data = format!(r#"{}"${{{{ with.deep }}}}"{}"#, "[".repeat(50), "]".repeat(50));
+    let body = r#"
+tasks:
+  deep: {invoke: {tool: "nika:jq", args: {expression: "reduce range(90) as $n (0; [.])"}}}
+  log: {with: {deep: "${{ tasks.deep.output }}"}, invoke: {tool: "nika:log", args: {message: m, data: DATA}}}"#;
+    let ran = run(&body.replace("DATA", &data)).await;
+    assert!(ran.all("log", "data")[0].as_str().unwrap().contains("not recorded"));
+}

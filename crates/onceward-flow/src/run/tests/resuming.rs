@@ -193,3 +193,11 @@ async fn a_resume_needs_the_same_workflow_its_own_trace_and_the_inputs_again() {
     let refusal = trace.run(&[("a.nika", &other)], |it| it.resume = Some("0".into())).await;
     assert!(refusal.unwrap_err().to_string().contains("a run of `test`"));
 }
+
+#[tokio::test]
+async fn no_silent_rerun_of_an_agent_that_failed_after_an_effect() {
+    let body = r#"tasks: {act: {agent: {prompt: p, tools: ["nika:write"], max_turns: 2}}}"#;
+    let site = Site::new(&[]);
+    assert_eq!(site.run(&[body], &[]).await.ending, Ending::Failed);
+    assert_eq!(site.run(&[body], &[]).await.ending, Ending::Unknown);
+}

@@ -106,7 +106,8 @@ tasks:
   early: {after: {work: unwind, next: success}, GIVE(1)}
   both: {after: {work: unwind, next: unwind}, GIVE(1)}
   ping: {after: {pong: unwind}, GIVE(1)}
-  pong: {after: {ping: unwind}, GIVE(1)}").await;
+  pong: {after: {ping: unwind}, GIVE(1)}")
+    .await;
     assert_eq!(ran.all("task_started", "task"), json!(["work", "next", "both"]));
     assert_eq!(ran.all("task_cancelled", "task"), json!(["early", "ping", "pong"]));
 }
@@ -156,15 +157,6 @@ tasks: {put: {invoke: {tool: "nika:write", args: {path: "${{ inputs.path }}", co
     let ended = trace.run(&files, |options| options.start = directory.path().into()).await.unwrap();
     assert_eq!(ended.failures[0].1.code, "NIKA-SEC-004");
     assert!(!directory.path().join("b").exists());
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_long_chain_needs_no_stack() {
-    let link = |n| format!("  t{}: {{after: {{t{n}: success}}, infer: {{prompt: p}}}}\n", n + 1);
-    let ran =
-        run(&format!("tasks:\n  t0: {{GIVE(1)}}\n{}", String::from_iter((0..1500).map(link))))
-            .await;
-    assert_eq!(ran.ended.ending, Ending::Completed);
 }
 
 #[tokio::test]

@@ -28,6 +28,7 @@ fn caller(step: &Step) -> Caller<'_> {
 }
 
 fn failure(subject: &str, error: McpError) -> Failure {
+    let is_lost = matches!(error, McpError::Lost(_));
     let (code, is_transient) = match error {
         McpError::Sink(error) => return error.into(),
         McpError::Setup(_) => ("NIKA-MCP-001", false),
@@ -41,5 +42,7 @@ fn failure(subject: &str, error: McpError) -> Failure {
             );
         }
     };
-    Failure::new(code, Category::Tool, format!("{subject}: {error}")).transient(is_transient)
+    Failure::new(code, Category::Tool, format!("{subject}: {error}"))
+        .transient(is_transient)
+        .unsettled(is_lost)
 }

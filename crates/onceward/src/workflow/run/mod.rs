@@ -148,12 +148,8 @@ impl Run {
         text.field("trace", &trace);
         text.field("head", &ended.head);
         if ended.ending != Ending::Completed {
-            // An input's value may be private, so its place is shown and not the value.
-            let inputs = Vec::from_iter(self.inputs.iter().map(|(name, _)| format!("{name}=...")));
-            let file = self.file.to_string_lossy();
-            let mut resume = vec!["run", &file, "--resume", &trace];
-            resume.extend(inputs.iter().flat_map(|input| ["--var", input]));
-            text.command("to go on", &resume);
+            text.field("next", "To go on from here, with the same options as before:");
+            text.command("", &["run", &self.file.to_string_lossy(), "--resume", &trace]);
         } else if !self.json
             && let Err(error) = print(&Value::from(ended.outputs.clone()).to_string())
         {

@@ -107,8 +107,10 @@ pub(super) fn unanswered(
         HttpError::Invalid(why) => Failure::bad_arguments(why),
         HttpError::NotSent(why) => network(why).transient(true),
         HttpError::Lost(why) if only_reads => network(why).transient(true),
-        HttpError::Lost(why) => network(format!("{why}; it may have acted on the request")),
-        HttpError::TooLarge | HttpError::Redirect(_) => failed(error.to_string()),
+        HttpError::Lost(why) => {
+            network(format!("{why}; it may have acted on the request")).unsettled(true)
+        }
+        HttpError::TooLarge | HttpError::Redirect(_) => failed(error.to_string()).unsettled(true),
     }
 }
 

@@ -63,6 +63,18 @@ async fn an_interrupted_run_cleans_up_and_ends_its_trace() {
     rig.run(&["run", "w.nika", "--resume", &trace]).await.expect(5);
 }
 
+#[tokio::test]
+async fn a_failure_is_tried_again_unless_the_effect_may_have_been_done() {
+    for (ending, code, log) in [("exit 3", 1, "x\nx\n"), ("echo not json", 5, "x\n")] {
+        let rig = project();
+        rig.write("effect.sh", format!("echo x >> out/log; {ending}"));
+        let workflow = rig.read("w.nika").replace("first] }", "first], decode: json }");
+        rig.write("w.nika", workflow).run(&["run", "w.nika"]).await.expect(1);
+        rig.run(&["run", "w.nika", "--resume", &trace(&rig)]).await.expect(code);
+        assert_eq!(rig.read("out/log"), log);
+    }
+}
+
 /// The fixture is of a run that was killed while `second` was at work. Never write it anew.
 #[tokio::test]
 async fn a_trace_of_the_first_release_is_verified_and_resumed() {
