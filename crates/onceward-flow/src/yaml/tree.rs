@@ -205,6 +205,10 @@ impl<'a> Builder<'a, '_> {
         let line = self.source.lines().nth(error.marker().line().saturating_sub(1));
         let remedy = match line {
             Some(line) if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces",
+            Some(line) if line.starts_with("```") => "remove the Markdown fence",
+            _ if self.source.contains(":\u{a0}") || self.source.contains("\n\u{a0}") => {
+                "replace the file's no-break spaces (U+00A0) with plain ones"
+            }
             Some(line) if line.contains("${{") => "put a string that holds `${{ }}` in quotes",
             _ => "check the indentation, brackets and quotes here and just above",
         };

@@ -91,7 +91,11 @@ async fn a_file_that_cannot_be_read_as_it_was_saved_is_refused_with_the_cause() 
         .write("wide", utf16)
         .write("latin", b"\n# caf\xe9");
     rig.write("large", "#".repeat(2 << 20)).write("tabs", VALID.replace("  ", "\t"));
+    rig.write("fenced", format!("```yaml\n{VALID}```\n"));
+    rig.write("pasted", VALID.replace(": ", ":\u{a0}"));
     for (name, cause) in [
+        ("fenced", "Markdown fence"),
+        ("pasted", "no-break spaces"),
         ("bom", "byte order mark"),
         ("wide", "UTF-16"),
         ("latin", "line 2 is not UTF-8"),
