@@ -10,7 +10,7 @@ use super::needs::Need;
 use super::taint::command;
 use super::{Audit, Profile};
 use crate::code::Code;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, Span};
 use crate::radius::{Basis, Effect, Radius, quoted};
 use crate::syntax::{Exec, Program, Verb};
 
@@ -41,22 +41,29 @@ pub(super) fn check(audit: &Audit<'_>, radius: &Radius, found: &mut Diagnostics)
             lacks_a_block = audit.permits.absent.then_some(task.verb_span);
         }
         if let Some(span) = lacks_a_block {
-            let message =
-                format!("task `{}` has effects, and there is no `permits:` block", *task.id);
-            let remedy = match proposal.take() {
-                Some(radius) => {
-                    format!(
-                        "declare them; what is visible needs\n{}",
-                        radius.proposed_block().join("\n")
-                    )
-                }
-                None => {
-                    "declare them: `onceward check --infer-permits` proposes a block".to_owned()
-                }
-            };
-            found.report(Code::NO_PERMITS, span, message, remedy);
+            report_no_block(profile, span, proposal.take(), found);
         }
     }
+}
+
+fn report_no_block(
+    profile: &Profile<'_>,
+    span: Span,
+    whole: Option<&Radius>,
+    found: &mut Diagnostics,
+) {
+    let effects = profile.needs.effects.iter().map(|need| &need.effect);
+    let grants = effects.filter(|effect| effect.objection().is_none()).filter_map(Effect::entry);
+    let grants: Vec<_> =
+        grants.map(|(list, entry)| format!("{list}: {}", quoted(&entry))).collect();
+    let needs = if grants.is_empty() { "a grant".to_owned() } else { grants.join(", ") };
+    let message =
+        format!("there is no `permits:` block, and task `{}` needs {needs}", *profile.task.id);
+    let remedy = match whole.map(Radius::proposed_block) {
+        Some(block) => format!("write one; what is visible needs\n{}", block.join("\n")),
+        None => "write one: `onceward check --infer-permits` proposes it".to_owned(),
+    };
+    found.report(Code::NO_PERMITS, span, message, remedy);
 }
 
 /// Whether the need is met. If it is not, says so, unless the want of a block is all that is wrong.

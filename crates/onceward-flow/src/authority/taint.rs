@@ -108,11 +108,9 @@ impl<'a> Taint<'a> {
 /// `inputs.job`, then `inputs.job.path`, and so on.
 fn dotted_names(reference: &Reference<'_>) -> impl Iterator<Item = String> {
     let root = reference.root.as_str().to_owned();
-    let alone = reference.root.is_loop_variable().then(|| root.clone());
-    let longer = reference.selectors.iter().take(DEEPEST_NAME).scan(root, |name, selector| {
+    reference.selectors.iter().take(DEEPEST_NAME).scan(root, |name, selector| {
         let Selector::Member(member) = selector else { return None };
         name.extend([".", member]);
         Some(name.clone())
-    });
-    alone.into_iter().chain(longer)
+    })
 }

@@ -2,10 +2,9 @@
 
 use std::fmt;
 
+use onceward_sandbox::files::STATE_DIRECTORY;
 use onceward_sandbox::permits::{Access, Host, HostGrant, Location, PathGlob, check_entry};
 use onceward_sandbox::{Permits, Plane, Verdict};
-
-const STATE_DIRECTORY: &str = ".nika";
 
 /// The list of a block that grants an effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

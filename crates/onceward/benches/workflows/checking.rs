@@ -37,21 +37,27 @@ pub(crate) fn run() -> bool {
     println!("|---|---|--:|--:|--:|");
     let mut is_linear = true;
     for (name, shape) in SHAPES {
-        for (tasks_are, faulty) in [("valid", false), ("each with errors", true)] {
-            let sources = SIZES.map(|tasks| (tasks, workflow(shape, tasks, faulty)));
-            let mut best = [Duration::MAX; 2];
-            for _ in 0..ROUNDS {
-                for (best, (tasks, source)) in best.iter_mut().zip(&sources) {
-                    *best = time(source, if faulty { *tasks } else { 0 }).min(*best);
-                }
-            }
-            let [small, large] = best.map(|time| time.as_secs_f64() * 1000.0);
-            println!("| {name} | {tasks_are} | {small:.2} | {large:.2} | {:.1} |", large / small);
-            is_linear &= large / small <= MOST_GROWTH;
+        for faulty in [false, true] {
+            is_linear &= growth(name, faulty, |tasks| workflow(shape, tasks, faulty));
         }
     }
     println!();
     is_linear
+}
+
+/// Prints one row, and says whether its ratio is within the target.
+pub(crate) fn growth(name: &str, faulty: bool, source: impl Fn(usize) -> String) -> bool {
+    let sources = SIZES.map(|tasks| (tasks, source(tasks)));
+    let mut best = [Duration::MAX; 2];
+    for _ in 0..ROUNDS {
+        for (best, (tasks, source)) in best.iter_mut().zip(&sources) {
+            *best = time(source, if faulty { *tasks } else { 0 }).min(*best);
+        }
+    }
+    let [small, large] = best.map(|time| time.as_secs_f64() * 1000.0);
+    let tasks_are = if faulty { "each with errors" } else { "valid" };
+    println!("| {name} | {tasks_are} | {small:.2} | {large:.2} | {:.1} |", large / small);
+    large / small <= MOST_GROWTH
 }
 
 fn time(source: &str, least_errors: usize) -> Duration {

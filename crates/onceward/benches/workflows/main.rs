@@ -2,11 +2,12 @@
 
 #![expect(clippy::expect_used, reason = "a benchmark that cannot run has no figures to give")]
 
+mod authority;
 mod checking;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let targets_met = [checking::run()];
+    let targets_met = [checking::run(), authority::run()];
     if targets_met.contains(&false) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

@@ -1,6 +1,7 @@
 //! The commands that check and run workflows, and confine programs. None needs a server.
 
 mod check;
+mod radius;
 mod run;
 mod settings;
 mod verify;

@@ -168,7 +168,7 @@ fn the_run_is_told_which_arguments_to_judge_again() {
         untrusted_arguments(&checked(&[("a", &one(PROGRAMS, keys, &verb))]).workflow.tasks[0])
     };
     assert_eq!(positions(keys), [2, 4, 5]);
-    assert_eq!(positions(&format!("{keys}, {}", lift("item"))), [2]);
+    assert_eq!(positions(&format!("{keys}, {}", lift("with.c"))), [2, 5]);
     assert_eq!(positions(&format!("{keys}, {}", lift("inputs.open"))), [0; 0]);
 }
 

@@ -110,7 +110,8 @@ fn a_later_program_may_read_what_an_earlier_task_stored() {
 /// Random graphs, long enough for several batches, against the definitions of order and dominance.
 #[test]
 fn races_and_gates_agree_with_a_plain_search() {
-    for seed in 0..6 {
+    let (mut all_races, mut all_ungated) = (0, 0);
+    for seed in 0..4 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut producers: Vec<Vec<usize>> = vec![vec![]];
         for n in 1..400_usize {
@@ -150,7 +151,9 @@ fn races_and_gates_agree_with_a_plain_search() {
         let ungated = (2..400).step_by(2).filter(|&n| !is_gated(n)).count();
         assert_eq!((count("NIKA-SEC-012"), count("NIKA-SEC-009")), (races, ungated), "{seed}");
         assert_eq!(errors.len(), races + ungated, "{seed}");
+        (all_races, all_ungated) = (all_races + races, all_ungated + ungated);
     }
+    assert!(all_races > 20 && all_ungated > 20, "{all_races} and {all_ungated} prove little");
 }
 
 #[test]

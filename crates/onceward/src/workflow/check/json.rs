@@ -4,6 +4,7 @@ use onceward_flow::{Radius, Report, Severity, Unrunnable};
 use serde_json::{Value, json};
 
 use super::place::{Place, placed};
+use crate::workflow::radius;
 
 pub(super) fn document(report: &Report, with_proposal: bool) -> Value {
     let unrunnable = report.checked().map(|checked| checked.unrunnable()).unwrap_or_default();
@@ -16,6 +17,7 @@ pub(super) fn document(report: &Report, with_proposal: bool) -> Value {
         ("errors", findings(report, Severity::Error)),
         ("hints", findings(report, Severity::Hint)),
         ("unrunnable", unrunnable.collect()),
+        ("certificate", report.radius().map(radius::certificate).into()),
     ];
     members.into_iter().chain(proposal.map(|block| ("proposal", block.into()))).collect()
 }

@@ -8,6 +8,7 @@ use super::{
     place::{Place, placed},
 };
 use crate::commands::output::{Text, Tone, visible};
+use crate::workflow::radius;
 
 /// How many characters of a long line are shown before the span, and from its start on.
 const BEFORE: usize = 60;
@@ -75,8 +76,9 @@ fn clip(mut characters: impl Iterator<Item = char>, most: usize) -> String {
     kept
 }
 
-pub(super) fn summary(checked: &Checked, _radius: &Radius) -> Text {
+pub(super) fn summary(checked: &Checked, radius: &Radius) -> Text {
     let mut text = Text::saying(Tone::Good, format!("{} is valid.", checked.path().display()));
+    text.append(radius::summary(radius));
     let unrunnable = checked.unrunnable();
     if !unrunnable.is_empty() {
         text.heading("`onceward run` will refuse it");

@@ -2,5 +2,6 @@
 
 mod check;
 mod jq;
+mod permits;
 mod rig;
 mod run;
