@@ -4,10 +4,11 @@
 
 mod authority;
 mod checking;
+mod confinement;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let targets_met = [checking::run(), authority::run()];
+    let targets_met = [checking::run(), authority::run(), confinement::run()];
     if targets_met.contains(&false) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

@@ -20,7 +20,7 @@ pub(crate) mod output;
 mod propose;
 mod review;
 mod rollback;
-mod session;
+pub(crate) mod session;
 mod tools;
 mod ways_out;
 

@@ -55,8 +55,12 @@ impl<T: Args> Remote<T> {
     }
 }
 
+pub(crate) fn url() -> OsString {
+    variable("ONCEWARD_URL").unwrap_or_else(|| DEFAULT_URL.into())
+}
+
 pub(super) fn connect(token: Option<&str>) -> Result<Client, Failure> {
-    let url = variable("ONCEWARD_URL").unwrap_or_else(|| DEFAULT_URL.into());
+    let url = url();
     let authorities = variable("ONCEWARD_CA_FILE")
         .map(|path| input::read_text(path.as_ref(), "ONCEWARD_CA_FILE"))
         .transpose()?;
@@ -74,7 +78,7 @@ pub(super) fn connect(token: Option<&str>) -> Result<Client, Failure> {
 }
 
 /// Errors name the setting and not its value, in case the token was given in place of a path.
-pub(super) fn token(flag: Option<&Path>) -> Result<String, Failure> {
+pub(crate) fn token(flag: Option<&Path>) -> Result<String, Failure> {
     let text = match (flag, variable("ONCEWARD_TOKEN_FILE"), variable("ONCEWARD_TOKEN")) {
         (Some(path), _, _) => input::read_text(path, "--token-file")?,
         (None, Some(path), None) => input::read_text(path.as_ref(), "ONCEWARD_TOKEN_FILE")?,
@@ -96,6 +100,6 @@ pub(super) fn token(flag: Option<&Path>) -> Result<String, Failure> {
 }
 
 /// An empty variable counts as unset.
-pub(super) fn variable(name: &str) -> Option<OsString> {
+pub(crate) fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
 }

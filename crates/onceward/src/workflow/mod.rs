@@ -5,6 +5,7 @@ mod radius;
 mod run;
 mod settings;
 mod verify;
+mod confine;
 
 use std::process::ExitCode;
 
@@ -18,6 +19,8 @@ pub(crate) enum WorkflowCommand {
     Check(check::Check),
     /// Check a workflow, and run it inside its permits
     Run(run::Run),
+    /// Run any program inside the `permits:` block of a YAML file
+    Confine(confine::Confine),
 }
 
 impl WorkflowCommand {
@@ -25,6 +28,7 @@ impl WorkflowCommand {
         match self {
             Self::Check(check) => check.run(),
             Self::Run(run) => run.run().await,
+            Self::Confine(confine) => confine.run().await,
         }
     }
 }

@@ -3,5 +3,6 @@
 mod check;
 mod jq;
 mod permits;
+mod confinement;
 mod rig;
 mod run;
