@@ -6,6 +6,7 @@ use url::Url;
 use super::conduct::tools_of;
 use super::foresight::{Foreseen, Foresight};
 use crate::builtin::Builtin;
+use crate::builtin::pattern::widen;
 use crate::diagnostic::Span;
 use crate::expr::{Data, Shape, Template};
 use crate::radius::{Basis, Effect, Gap, Target};
@@ -105,7 +106,7 @@ impl<'a> Collector<'a, '_> {
             },
             Builtin::Glob => {
                 if let Some(pattern) = text("pattern") {
-                    let search = |pattern: &str| pattern.parse().ok().map(Effect::Search);
+                    let search = |pattern: &str| widen(pattern).parse().ok().map(Effect::Search);
                     self.target(Target::Path(Read), pattern, Basis::Written, search);
                 }
             }

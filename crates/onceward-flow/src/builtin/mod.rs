@@ -3,8 +3,9 @@
 mod arguments;
 mod fetch;
 mod media;
+pub(crate) mod pattern;
 mod rules;
-mod signature;
+pub(crate) mod signature;
 
 pub(crate) use self::arguments::check_call;
 

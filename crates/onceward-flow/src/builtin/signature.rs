@@ -4,7 +4,7 @@ use super::Builtin;
 
 /// What an argument must be where it is written out. A computed one is judged at run time.
 #[derive(Clone, Copy)]
-pub(super) enum Expect {
+pub(crate) enum Expect {
     Any,
     Text,
     Bool,
@@ -18,11 +18,11 @@ pub(super) enum Expect {
     OneOf(&'static [&'static str]),
 }
 
-pub(super) type Parameters = &'static [(&'static str, Expect)];
+pub(crate) type Parameters = &'static [(&'static str, Expect)];
 
-pub(super) struct Signature {
-    pub(super) required: Parameters,
-    pub(super) optional: Parameters,
+pub(crate) struct Signature {
+    pub(crate) required: Parameters,
+    pub(crate) optional: Parameters,
 }
 
 const FORMATS: Expect = Expect::OneOf(&["json", "yaml", "toml", "csv"]);
@@ -87,7 +87,7 @@ const LOG: Parameters = &[
 
 impl Builtin {
     /// For a builtin that does not run, only the arguments that the check has a rule about.
-    pub(super) fn signature(self) -> Signature {
+    pub(crate) fn signature(self) -> Signature {
         use Expect::*;
         let (required, optional): (Parameters, Parameters) = match self {
             Self::Log => (&[], LOG),

@@ -1,6 +1,7 @@
 //! A server that is a child process, inside the workflow's own boundary.
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +16,7 @@ use super::config::Program;
 use super::{Caller, McpError};
 use crate::permits::{Access, HostGrant, PathGlob, Programs};
 use crate::process::{self, Child, Command, Tree};
-use crate::{Boundary, Permits, Verdict, Witness};
+use crate::{Boundary, Layer, Permits, Plane, Verdict, Witness};
 
 /// How long a program has to leave once its input has closed.
 const GRACE: Duration = Duration::from_secs(2);
@@ -35,8 +36,16 @@ pub(super) struct LatestCaller(pub(super) Mutex<Arc<dyn Witness>>);
 impl Witness for LatestCaller {
     fn record(&self, verdict: &Verdict) -> io::Result<()> {
         let witness = Arc::clone(&self.0.lock());
+        if verdict.is_allowed() && (verdict.plane, verdict.layer) == (Plane::Exec, Layer::Sink) {
+            return witness.record(&by_operator(Plane::Exec, &verdict.gate, "starts"));
+        }
         witness.record(verdict)
     }
+}
+
+/// The trace must not credit the workflow's permits with what they do not grant.
+fn by_operator(plane: Plane, gate: &dyn Display, verb: &str) -> Verdict {
+    Verdict::allow(plane, gate, format!("the MCP configuration {verb} `{gate}`"))
 }
 
 impl Program {
@@ -45,7 +54,11 @@ impl Program {
         caller: &Caller<'_>,
         witness: Arc<LatestCaller>,
     ) -> Result<(Running, pipe::Receiver, pipe::Sender), McpError> {
-        let boundary = self.boundary(caller.boundary);
+        let code: Vec<_> = self.read.iter().cloned().chain(self.script(caller.boundary)).collect();
+        for grant in &code {
+            by_operator(Plane::Fs, grant, "lets its server read").enforce(&*witness)?;
+        }
+        let boundary = Self::boundary(caller.boundary, code);
         let boundary = boundary.map_err(|error| McpError::Unreachable(error.to_string()))?;
         let program = process::Program::Argv(self.argv.clone());
         let command = Command { program, cwd: self.cwd.clone(), env: self.env.clone() };
@@ -59,8 +72,8 @@ impl Program {
         }
     }
 
-    /// What all of the caller's blocks grant, with leave to run the program and read its code.
-    fn boundary(&self, caller: &Boundary) -> io::Result<Boundary> {
+    /// What all of the caller's blocks grant, with leave to run the program and read its `code`.
+    fn boundary(caller: &Boundary, code: Vec<PathGlob>) -> io::Result<Boundary> {
         let granted = |access| caller.grants(access).into_iter().cloned();
         let hosts = caller.blocks().flat_map(|block| &block.hosts).filter(|grant| match grant {
             HostGrant::Exactly(host) => caller.judge_host(host).is_allowed(),
@@ -69,10 +82,7 @@ impl Program {
         let env = caller.blocks().take(1).flat_map(|block| &block.env);
         let env = env.filter(|name| caller.blocks().all(|block| block.env.contains(name)));
         let permits = Permits {
-            read: granted(Access::Read)
-                .chain(self.read.clone())
-                .chain(self.script(caller))
-                .collect(),
+            read: granted(Access::Read).chain(code).collect(),
             write: granted(Access::Write).collect(),
             hosts: hosts.cloned().collect(),
             env: env.cloned().collect(),

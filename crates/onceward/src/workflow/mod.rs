@@ -1,11 +1,11 @@
 //! The commands that check and run workflows, and confine programs. None needs a server.
 
 mod check;
+mod confine;
 mod radius;
 mod run;
 mod settings;
 mod verify;
-mod confine;
 
 use std::process::ExitCode;
 

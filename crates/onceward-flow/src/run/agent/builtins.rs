@@ -1,95 +1,87 @@
 //! What a model is told of each builtin.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::toolbox::Offer;
-use crate::builtin::Builtin;
+use crate::builtin::signature::{Expect, Signature};
+use crate::builtin::{Builtin, RUNNABLE_FETCH_MODES};
+
+/// Arguments that are of no use to a model, or that do not run.
+const HIDDEN: [&str; 5] = ["binary", "channel", "create_dirs", "selector", "traverse"];
 
 pub(super) fn offers(answer: Option<&Value>) -> Vec<Offer> {
     let offer = |&builtin: &Builtin| {
-        let (description, arguments) = describe(builtin)?;
-        let mut schema = schema(arguments);
-        if let (Builtin::Done, Some(answer)) = (builtin, answer) {
-            schema = json!({ "type": "object", "properties": { "result": answer }, "required": ["result"] });
-        }
-        Some(Offer::new(builtin.id().to_owned(), description.to_owned(), schema))
+        let schema = match (builtin, answer) {
+            (Builtin::Done, Some(answer)) => object(json!({ "result": answer }), vec!["result"]),
+            _ => schema(builtin),
+        };
+        Some(Offer::new(builtin.id().to_owned(), describe(builtin)?.to_owned(), schema))
     };
     Builtin::ALL.iter().filter_map(offer).collect()
 }
 
-/// What it does, and its arguments as [`schema`] reads them. `None` if it cannot run.
-fn describe(builtin: Builtin) -> Option<(&'static str, &'static str)> {
+/// `None` if it cannot run.
+fn describe(builtin: Builtin) -> Option<&'static str> {
     use Builtin::*;
     Some(match builtin {
-        Assert => ("Fails unless the condition is true.", "condition:boolean message?"),
-        Convert => (
-            "Converts data from one format to another.",
-            "input:any from:json|yaml|toml|csv to:json|yaml|toml|csv has_header?:boolean",
-        ),
-        Date => (
+        Assert => "Fails unless the condition is true.",
+        Convert => "Converts data from one format to another.",
+        Date => {
             "Works with ISO 8601 times. `add` and `subtract` take base and duration (such as 90m); \
-             `format` and `parse` take input and a strftime format; `diff` takes start, end and unit.",
-            "op:now|add|subtract|format|parse|diff tz? base? duration? input? format? start? end? unit?",
-        ),
-        Done => ("Ends the task, with `result` as its answer.", "result?:any"),
-        Edit => (
-            "Replaces literal text in a file: every occurrence, or the first `count`.",
-            "path find replace count?:integer",
-        ),
-        Emit => ("Records a named event.", "event_type payload?:any"),
-        Fetch => (
-            "Makes an HTTP request. Mode `jq` applies the program in `jq` to a JSON response.",
-            "url method?:GET|HEAD|POST|PUT|PATCH|DELETE headers?:object body?:any \
-             mode?:markdown|text|raw|jq jq?",
-        ),
-        Glob => ("Lists the files that match a pattern such as `src/**/*.md`.", "pattern exclude?"),
-        Grep => (
-            "Finds the lines that match a regular expression, in a file or beneath a directory.",
-            "pattern path case_insensitive?:boolean",
-        ),
-        Hash => ("Hashes text.", "content algo?:blake3|sha256|sha512 encoding?:hex|base64"),
-        Inspect => ("Shows the state of this run.", "view:cost|records|dag_info|threads"),
-        Jq => ("Applies a jq program to a JSON value.", "expression input:any"),
-        JsonDiff => ("Gives the JSON Patch from one value to another.", "before:any after:any"),
-        JsonMergePatch => ("Applies a JSON Merge Patch.", "target:any patch:any"),
-        Log => {
-            ("Writes a line to the run's log.", "message level?:debug|info|warn|error data?:any")
+             `format` and `parse` take input and a strftime format; `diff` takes start, end and unit."
         }
-        Notify => {
-            ("Posts a message to the webhook at `target`.", "target message severity? data?:any")
+        Done => "Ends the task, with `result` as its answer.",
+        Edit => "Replaces literal text in a file: every occurrence, or the first `count`.",
+        Emit => "Records a named event.",
+        Fetch => "Makes an HTTP request. Mode `jq` applies the program in `jq` to a JSON response.",
+        Glob => "Lists the files that match a pattern such as `src/**/*.md`.",
+        Grep => {
+            "Finds the lines that match a regular expression, in a file or beneath a directory."
         }
-        Prompt => ("Asks the person who is watching the run.", "message mode?:confirm|input"),
-        Read => ("Reads a text file.", "path"),
-        RemoveFile => ("Removes a file.", "path"),
-        Uuid => ("Makes a UUID.", "version?:v7|v4"),
-        Validate => {
-            ("Checks data against a JSON Schema.", "data:any schema:object format?:json|yaml")
-        }
-        Wait => {
-            ("Waits for a duration such as 30s, or until an ISO 8601 time.", "duration? until?")
-        }
-        Write => ("Writes a file, and makes its directories.", "path content overwrite?:boolean"),
+        Hash => "Hashes `content`, or signs or verifies it with Ed25519.",
+        Inspect => "Shows the state of this run.",
+        Jq => "Applies a jq program to a JSON value.",
+        JsonDiff => "Gives the JSON Patch from one value to another.",
+        JsonMergePatch => "Applies a JSON Merge Patch.",
+        Log => "Writes a line to the run's log.",
+        Notify => "Posts `message` to the webhook whose URL is `target`.",
+        Prompt => "Asks the person who is watching the run.",
+        Read => "Reads a text file.",
+        RemoveFile => "Removes a file.",
+        Uuid => "Makes a UUID.",
+        Validate => "Checks data against a JSON Schema.",
+        Wait => "Waits for a duration such as 30s, or until an RFC 3339 time.",
+        Write => "Writes a file, and makes its directories.",
         Chart | Compose | Decide | ImageCompose | ImageFx | ImageGenerate | TtsGenerate => {
             return None;
         }
     })
 }
 
-/// Each word is a name, a `?` if it is optional, and `:type` or `:one|of|these` if it is not any
-/// string.
-fn schema(arguments: &str) -> Value {
-    let (mut properties, mut required) = (Map::new(), Vec::new());
-    for word in arguments.split_whitespace() {
-        let (name, kind) = word.split_once(':').unwrap_or((word, "string"));
-        let property = match kind {
-            "any" => json!({ "description": "Any JSON value." }),
-            _ if kind.contains('|') => {
-                json!({ "type": "string", "enum": Vec::from_iter(kind.split('|')) })
-            }
-            _ => json!({ "type": kind }),
-        };
-        properties.insert(name.trim_end_matches('?').to_owned(), property);
-        required.extend(Some(name).filter(|name| !name.ends_with('?')));
-    }
+fn schema(builtin: Builtin) -> Value {
+    let Signature { required, optional } = builtin.signature();
+    let shown = required.iter().chain(optional).filter(|(name, _)| !HIDDEN.contains(name));
+    let properties = shown.map(|&(name, expect)| match (builtin, name) {
+        (Builtin::Fetch, "mode") => (name, property(Expect::OneOf(&RUNNABLE_FETCH_MODES))),
+        _ => (name, property(expect)),
+    });
+    object(properties.collect(), required.iter().map(|(name, _)| *name).collect())
+}
+
+fn object(properties: Value, required: Vec<&str>) -> Value {
     json!({ "type": "object", "properties": properties, "required": required })
+}
+
+fn property(expect: Expect) -> Value {
+    match expect {
+        Expect::Any => json!({ "description": "Any JSON value." }),
+        Expect::Text | Expect::Duration | Expect::Timestamp | Expect::Jq => {
+            json!({ "type": "string" })
+        }
+        Expect::Bool => json!({ "type": "boolean" }),
+        Expect::Count => json!({ "type": "integer" }),
+        Expect::Map => json!({ "type": "object" }),
+        Expect::List => json!({ "type": "array", "items": {} }),
+        Expect::OneOf(words) => json!({ "type": "string", "enum": words }),
+    }
 }

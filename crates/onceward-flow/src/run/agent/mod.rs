@@ -1,6 +1,8 @@
 //! The `agent` verb: a model that calls tools until it has an answer.
 
 mod builtins;
+#[cfg(test)]
+mod tests;
 mod toolbox;
 
 use std::sync::Arc;

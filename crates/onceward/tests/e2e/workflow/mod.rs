@@ -1,8 +1,9 @@
 //! Workflows and confinement, through the command line.
 
 mod check;
+mod confinement;
 mod jq;
 mod permits;
-mod confinement;
 mod rig;
 mod run;
+mod tools;

@@ -10,37 +10,8 @@ const MAX_DEPTH: usize = 256;
 const SAMPLE_BYTES: usize = 8 << 10;
 
 const UNSEEN: [&str; 6] = ["head", "script", "style", "noscript", "template", "svg"];
-const BLOCKS: [&str; 29] = [
-    "address",
-    "article",
-    "aside",
-    "blockquote",
-    "br",
-    "caption",
-    "dd",
-    "details",
-    "div",
-    "dt",
-    "figcaption",
-    "footer",
-    "form",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "header",
-    "hr",
-    "li",
-    "main",
-    "nav",
-    "p",
-    "pre",
-    "section",
-    "summary",
-    "tr",
-];
+const BLOCKS: &str = "address article aside blockquote br caption dd details div dt figcaption \
+                      footer form h1 h2 h3 h4 h5 h6 header hr li main nav p pre section summary tr";
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
@@ -94,7 +65,7 @@ fn write_text(node: &Node<'_>, is_verbatim: bool, text: &mut String) {
     let tag = node.tag_name().unwrap_or_default();
     let gap = match tag {
         _ if UNSEEN.contains(&tag) => return,
-        _ if BLOCKS.contains(&tag) => Some('\n'),
+        _ if BLOCKS.split(' ').any(|block| block == tag) => Some('\n'),
         "td" | "th" => Some(' '),
         _ => None,
     };

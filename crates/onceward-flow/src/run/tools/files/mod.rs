@@ -1,6 +1,5 @@
 //! The builtins that read and change files.
 
-mod pattern;
 mod search;
 
 use std::io::ErrorKind;

@@ -10,8 +10,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::pattern::Pattern;
 use super::{BOM, failure, with_files};
+use crate::builtin::pattern::Pattern;
 use crate::run::{Args, Failure, MAX_VALUE_BYTES, Step, parse_args};
 
 const MAX_RESULTS: usize = 100_000;

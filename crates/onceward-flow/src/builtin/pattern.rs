@@ -6,9 +6,9 @@ use regex::Regex;
 
 const SPECIAL: [char; 4] = ['*', '?', '[', '{'];
 
-pub(super) struct Pattern {
+pub(crate) struct Pattern {
     /// What is judged and walked: the pattern, with a `*` for each wildcard that a grant lacks.
-    pub(super) widened: PathGlob,
+    pub(crate) widened: PathGlob,
     /// Over the names beneath the prefix, each ended by `/`.
     exact: Regex,
 }
@@ -21,7 +21,7 @@ struct Name {
 }
 
 impl Pattern {
-    pub(super) fn new(boundary: &Boundary, text: &str) -> Result<Self, String> {
+    pub(crate) fn new(boundary: &Boundary, text: &str) -> Result<Self, String> {
         let bad = |why: &dyn std::fmt::Display| format!("{text:?} is not a pattern: {why}");
         let location = Location::parse(text);
         let wild = location.names().iter().skip_while(|name| !name.contains(SPECIAL));
@@ -34,11 +34,11 @@ impl Pattern {
         })
     }
 
-    pub(super) fn matches(&self, location: &Location) -> bool {
+    pub(crate) fn matches(&self, location: &Location) -> bool {
         location.beneath(self.widened.prefix()).is_some_and(|names| self.matches_names(names))
     }
 
-    pub(super) fn matches_names(&self, names: &[String]) -> bool {
+    pub(crate) fn matches_names(&self, names: &[String]) -> bool {
         self.exact.is_match(&names.iter().flat_map(|name| [name, "/"]).collect::<String>())
     }
 }
