@@ -1,9 +1,7 @@
 //! The kinds of task that the rules about order and data flow speak of.
 
-use onceward_sandbox::permits::ToolSet;
-
 use crate::builtin::Builtin;
-use crate::syntax::{Agent, Target, Tool, Verb};
+use crate::syntax::{Target, Tool, Verb};
 
 /// What a task does. A call of a workflow does all that the workflow's tasks do, so that no rule
 /// can be escaped by moving a task into another file.
@@ -30,7 +28,7 @@ impl Conduct {
                 Target::Workflow(_) | Target::Invalid => Self::default(),
             },
             Verb::Agent(agent) => {
-                let tools = tools_of(agent);
+                let tools = agent.tool_set();
                 let builtins = Builtin::ALL.iter().copied().filter(|it| tools.allows(it.id()));
                 let servers = tools.reaches("mcp:").then_some(server).unwrap_or_default();
                 // The format's rule about order names the two builtins, and not an agent with them.
@@ -70,8 +68,4 @@ impl Conduct {
             is_source: self.is_source || other.is_source,
         }
     }
-}
-
-pub(super) fn tools_of(agent: &Agent) -> ToolSet {
-    agent.tools.iter().filter_map(|entry| entry.parse().ok()).collect()
 }

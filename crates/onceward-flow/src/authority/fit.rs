@@ -1,6 +1,6 @@
 //! Whether what the tasks visibly need fits the block.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ptr;
 
 use onceward_sandbox::Rule;
@@ -34,8 +34,9 @@ pub(super) fn check(audit: &Audit<'_>, radius: &Radius, found: &mut Diagnostics)
         check_command(audit, profile, found);
 
         if let Some(child) = profile.child
-            && let Some((message, remedy)) =
-                children.entry(ptr::from_ref(child)).or_insert_with(|| judge_child(audit, child))
+            && let Some((message, remedy)) = children
+                .entry((ptr::from_ref(child), profile.arguments()))
+                .or_insert_with_key(|(_, given)| judge_child(audit, child, given))
         {
             found.report(Code::CHILD_PERMITS, task.verb_span, &*message, *remedy);
             lacks_a_block = audit.permits.absent.then_some(task.verb_span);
@@ -75,8 +76,7 @@ fn judge(
 ) -> bool {
     let verdict = need.effect.judge(audit.permits);
     let Some(rule) = verdict.refused_by else { return true };
-    let is_untrusted = need.basis == Basis::Default
-        && need.template.is_some_and(|template| profile.taint.marks(template));
+    let is_untrusted = need.template.is_some_and(|template| profile.taint.marks(template));
     if rule == Rule::Floor {
         let remedy = match &need.effect {
             Effect::Host(host) if host.is_loopback() => {
@@ -92,16 +92,20 @@ fn judge(
     if audit.permits.absent {
         return false;
     }
-    if is_untrusted {
+    if is_untrusted && need.basis == Basis::Default {
         let message = format!("an input's default leaves the boundary: {}", verdict.why);
         found.report(
             Code::UNTRUSTED_ESCAPE,
             need.span,
             message,
-            "give the input a default inside it",
+            "give the input a default inside it, or grant this one",
         );
     } else if rule != Rule::Floor {
-        found.report(Code::OUTSIDE_PERMITS, need.span, verdict.why, remedy(audit, &need.effect));
+        // A written host and a path from an input break both of the format's rules.
+        let codes = [Some(Code::OUTSIDE_PERMITS), is_untrusted.then_some(Code::UNTRUSTED_ESCAPE)];
+        for code in codes.into_iter().flatten() {
+            found.report(code, need.span, &verdict.why, remedy(audit, &need.effect));
+        }
     }
     false
 }
@@ -165,10 +169,16 @@ fn check_command(audit: &Audit<'_>, profile: &Profile<'_>, found: &mut Diagnosti
 }
 
 /// What is wrong with calling `child`, and the remedy. It must fit its own block and this one.
-fn judge_child(audit: &Audit<'_>, child: &Radius) -> Option<(String, &'static str)> {
+fn judge_child(
+    audit: &Audit<'_>,
+    child: &Radius,
+    given: &BTreeSet<&str>,
+) -> Option<(String, &'static str)> {
     let mut refusals = Vec::new();
     let mut leaves_workspace = false;
-    for (effect, _) in child.effects_for_caller().filter(|(_, basis)| *basis == Basis::Written) {
+    let written = child.effects_for_caller().filter(|(_, basis)| *basis == Basis::Written);
+    let certain = written.map(|(effect, _)| effect).chain(child.defaults_left_by(given));
+    for effect in certain.collect::<BTreeSet<_>>() {
         let refusal = [("there", child.declared()), ("here", audit.permits)]
             .into_iter()
             .map(|(place, permits)| (place, effect.judge(permits)))

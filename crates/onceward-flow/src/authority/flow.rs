@@ -98,6 +98,7 @@ impl<'a> Flow<'a> {
         }
         let key = signing_key(task).filter(|_| cargo == Cargo::Secrets);
         let fields = task.verb.templates().into_iter().filter(|field| Some(field.span) != key);
+        let fields = fields.chain(audit.workflow.model_of(&task.verb));
         self.read(audit, Some(index), verb, fields.flat_map(Template::references));
         if cargo == Cargo::Untrusted || !matches!(task.verb, Verb::Infer(_) | Verb::Agent(_)) {
             self.link(verb, result, task.verb_span);

@@ -13,6 +13,7 @@ mod lifts;
 mod masks;
 mod needs;
 mod order;
+mod precedence;
 mod races;
 mod secrets;
 mod taint;
@@ -21,7 +22,7 @@ pub(crate) mod tests;
 mod truth;
 mod way_out;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ptr;
 
 use onceward_sandbox::Permits;
@@ -35,9 +36,10 @@ use self::needs::Needs;
 use self::taint::Taint;
 pub(crate) use self::taint::untrusted_arguments;
 use crate::diagnostic::Diagnostics;
+use crate::expr::{Root, Template};
 use crate::graph::Graph;
-use crate::radius::Radius;
-use crate::syntax::{Task, TaskIndex, Workflow};
+use crate::radius::{Basis, Radius};
+use crate::syntax::{Task, TaskIndex, Verb, Workflow};
 
 /// One workflow, with what every rule needs to know of it.
 struct Audit<'a> {
@@ -116,12 +118,27 @@ impl<'a> Audit<'a> {
     fn radius(&self) -> Radius {
         let mut radius = Radius::new(self.workflow, self.permits);
         let mut children = HashSet::new();
-        for Profile { task, child, needs, conduct, .. } in &self.profiles {
+        let mut calls = HashSet::new();
+        for profile @ Profile { task, child, needs, conduct, .. } in &self.profiles {
             radius.conduct = radius.conduct.or(*conduct);
-            needs.effects.iter().for_each(|need| radius.add(&need.effect, need.basis));
+            for need in &needs.effects {
+                radius.add(&need.effect, need.basis);
+                if let Some(template) = need.template.filter(|_| need.basis == Basis::Default) {
+                    radius.add_default(&need.effect, inputs_behind(task, template));
+                }
+            }
             needs.gaps.iter().for_each(|gap| radius.add_gap(&task.id, gap.clone()));
-            if let Some(child) = child.filter(|child| children.insert(ptr::from_ref(*child))) {
+            radius.widened.extend(needs.widened.clone());
+            if let Verb::Agent(agent) = &task.verb {
+                radius.agent_lists.insert(agent.tools.iter().map(|it| it.value.clone()).collect());
+            }
+            let Some(child) = *child else { continue };
+            if children.insert(ptr::from_ref(child)) {
                 radius.add_child(child);
+            }
+            let given = profile.arguments();
+            if calls.insert((ptr::from_ref(child), given.clone())) {
+                child.defaults_left_by(&given).for_each(|it| radius.add(it, Basis::Written));
             }
         }
         radius
@@ -140,4 +157,19 @@ impl<'a> Profile<'a> {
             foresight,
         }
     }
+
+    /// The names in an `invoke`'s `args`.
+    fn arguments(&self) -> BTreeSet<&'a str> {
+        let Verb::Invoke(call) = &self.task.verb else { return BTreeSet::new() };
+        call.args.keys().map(String::as_str).collect()
+    }
+}
+
+/// The inputs that `template` reads, itself or through `with`.
+fn inputs_behind(task: &Task, template: &Template) -> BTreeSet<String> {
+    let own = template.references();
+    let bound = own.iter().filter(|it| it.root == Root::With);
+    let bound = bound.filter_map(|it| task.with.get(it.name()?)).flat_map(|data| data.references());
+    let all = bound.chain(template.references()).filter(|it| it.root == Root::Inputs);
+    all.filter_map(|it| it.name().map(str::to_owned)).collect()
 }

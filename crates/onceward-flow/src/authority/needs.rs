@@ -3,22 +3,20 @@
 use onceward_sandbox::permits::{Access, Host, Location, ToolGlob};
 use url::Url;
 
-use super::conduct::tools_of;
 use super::foresight::{Foreseen, Foresight};
 use crate::builtin::Builtin;
 use crate::builtin::pattern::widen;
 use crate::diagnostic::Span;
 use crate::expr::{Data, Shape, Template};
 use crate::radius::{Basis, Effect, Gap, Target};
-use crate::syntax::{self, Agent, Image, Invoke, Program, Task, Tool, Verb};
-
-/// The server that stands for this runtime's own governed operations, and is no process.
-const GOVERNED: &str = "onceward";
+use crate::syntax::{self, Agent, GOVERNED, Image, Invoke, Program, Task, Tool, Verb};
 
 #[derive(Default)]
 pub(super) struct Needs<'a> {
     pub(super) effects: Vec<Need<'a>>,
     pub(super) gaps: Vec<Gap>,
+    /// A `glob` pattern with a wildcard that no grant has.
+    pub(super) widened: Option<String>,
 }
 
 pub(super) struct Need<'a> {
@@ -107,7 +105,8 @@ impl<'a> Collector<'a, '_> {
             Builtin::Glob => {
                 if let Some(pattern) = text("pattern") {
                     let search = |pattern: &str| widen(pattern).parse().ok().map(Effect::Search);
-                    self.target(Target::Path(Read), pattern, Basis::Written, search);
+                    let seen = self.target(Target::Path(Read), pattern, Basis::Written, search);
+                    self.needs.widened = seen.fixed().filter(|it| widen(it) != *it).map(Into::into);
                 }
             }
             Builtin::Decide => self.files(Read, bundle),
@@ -174,7 +173,7 @@ impl<'a> Collector<'a, '_> {
         }
 
         use Builtin::{Edit, Fetch, Glob, Grep, Notify, Read, RemoveFile, Write};
-        let tools = tools_of(agent);
+        let tools = agent.tool_set();
         let choices: [(_, &[Builtin]); 3] = [
             (Target::Path(Access::Read), &[Read, Edit, Glob, Grep]),
             (Target::Path(Access::Write), &[Write, Edit, RemoveFile]),
@@ -230,8 +229,11 @@ impl<'a> Collector<'a, '_> {
             self.needs.gaps.push(Gap::Replaceable(target));
         }
         if let Some(effect) = seen.whole().and_then(effect) {
-            let by_default = seen.by_default() && basis == Basis::Written;
-            self.push(effect, if by_default { Basis::Default } else { basis }, template);
+            if !seen.by_default() {
+                self.push(effect, basis, template);
+            } else if basis == Basis::Written {
+                self.push(effect, Basis::Default, template);
+            }
         }
         seen
     }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use onceward_sandbox::permits::{Access, Location};
 
-use super::masks::{BATCH, Masks};
+use super::masks::BATCH;
 use super::needs::Need;
+use super::precedence::Precedence;
 use super::{Audit, Profile};
 use crate::builtin::Builtin;
 use crate::code::Code;
@@ -24,7 +25,8 @@ struct Pair<'a> {
 
 pub(super) fn check(audit: &Audit<'_>, found: &mut Diagnostics) {
     let (mut last_writers, mut pairs) = (HashMap::new(), Vec::new());
-    for (task, profile) in audit.each(&audit.order) {
+    let precedence = Precedence::new(audit.graph, &audit.order);
+    for (task, profile) in audit.each(&precedence.tasks()) {
         let Some((path, span)) = written_path(profile) else { continue };
         if profile.task.for_each.is_some() {
             let message = format!("every iteration of `{}` writes `{path}`", audit.id(task));
@@ -36,14 +38,9 @@ pub(super) fn check(audit: &Audit<'_>, found: &mut Diagnostics) {
         }
     }
     for batch in pairs.chunks(BATCH) {
-        let mut follows = Masks::of(batch.iter().map(|pair| pair.earlier), audit.profiles.len());
-        for &task in &audit.order {
-            let inherited =
-                audit.producers(task).fold(0, |all, producer| all | follows.get(producer));
-            follows.add(task, inherited);
-        }
+        let follows = precedence.followers(batch.iter().map(|pair| pair.earlier).collect());
         for (position, Pair { earlier, later, path, span }) in batch.iter().enumerate() {
-            if follows.get(*later) & 1 << position == 0 {
+            if follows(*later) & 1 << position == 0 {
                 let (earlier, later) = (audit.id(*earlier), audit.id(*later));
                 found.report(
                     Code::RACING_WRITES,

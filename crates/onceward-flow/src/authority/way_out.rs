@@ -10,7 +10,7 @@ use super::{Audit, Profile};
 use crate::builtin::Builtin;
 use crate::code::Code;
 use crate::diagnostic::Diagnostics;
-use crate::syntax::TaskIndex;
+use crate::syntax::{Task, TaskIndex, When};
 
 pub(super) fn check(audit: &Audit<'_>, found: &mut Diagnostics) {
     if !has_all_three(audit.permits) {
@@ -43,7 +43,7 @@ pub(super) fn check(audit: &Audit<'_>, found: &mut Diagnostics) {
                     "task `{}` {how}, and the block lets private files be read and sent out",
                     audit.id(task)
                 ),
-                "put one `nika:prompt` with no `default` on every route to this task, \
+                "put one `nika:prompt` with no `default` or `on_error` on every route to this task, \
                  or move the reading of files to another workflow",
             );
         }
@@ -63,10 +63,16 @@ fn has_all_three(permits: &Permits) -> bool {
     !permits.read.is_empty() && takes_input && has_way_out
 }
 
-/// The tasks to which every route passes through one and the same prompt that has no default.
+/// Whether `task` is a prompt that nothing but an answer gets past.
+fn needs_a_person(task: &Task) -> bool {
+    let Some((Builtin::Prompt, call)) = task.verb.builtin() else { return false };
+    let never_asks = matches!(task.when.as_deref(), Some(When::Literal(false)));
+    call.arg("default").is_none() && task.on_error.is_none() && !never_asks
+}
+
+/// The tasks to which every route passes through one and the same such prompt.
 fn gated(audit: &Audit<'_>) -> HashSet<TaskIndex> {
-    let needs_a_person = |profile: &Profile<'_>| matches!(profile.task.verb.builtin(), Some((Builtin::Prompt, call)) if call.arg("default").is_none());
-    let prompts = audit.each(&audit.order).filter(|(_, profile)| needs_a_person(profile));
+    let prompts = audit.each(&audit.order).filter(|(_, profile)| needs_a_person(profile.task));
     let prompts: Vec<_> = prompts.map(|(task, _)| task).collect();
     let mut gated = HashSet::new();
     for batch in prompts.chunks(BATCH) {

@@ -1,5 +1,7 @@
 //! The rules of `nika:fetch`.
 
+use url::Url;
+
 use super::arguments::{Call, count};
 use crate::expr::{Data, Shape};
 use crate::suggest::{choose, quoted};
@@ -10,6 +12,10 @@ const MAX_PARTS: usize = 64;
 const MAX_PAGES: u64 = 25;
 
 pub(super) fn check(call: &mut Call<'_>) {
+    if let Some(Err(why)) = call.text("url").map(Url::parse) {
+        let remedy = "write it whole, as in `https://example.com/page`";
+        call.refuse("url", &format!("cannot read its `url`: {why}"), remedy);
+    }
     let method = call.text_or("method", "GET").map(str::to_ascii_uppercase);
     let method = method.as_deref();
     if let Some(unknown) = method.filter(|method| !METHODS.contains(method)) {

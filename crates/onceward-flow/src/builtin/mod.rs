@@ -65,6 +65,12 @@ builtins! {
 /// The modes of `nika:fetch` that run. The others check as valid.
 pub(crate) const RUNNABLE_FETCH_MODES: [&str; 4] = ["markdown", "text", "raw", "jq"];
 
+/// Whether `nika:emit` takes `name` as an `event_type`.
+pub(crate) fn is_event_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_lowercase())
+        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' | b'-'))
+}
+
 impl Builtin {
     pub(crate) fn from_id(id: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|builtin| builtin.id() == id)

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::arguments::Call;
+use super::is_event_name;
 use crate::code::Code;
 use crate::expr::{Data, Root};
 use crate::suggest::quoted;
@@ -39,9 +40,7 @@ pub(super) fn edit(call: &mut Call<'_>) {
 
 pub(super) fn emit(call: &mut Call<'_>) {
     let Some(name) = call.text("event_type") else { return };
-    let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' | b'-');
-    if !name.starts_with(|first: char| first.is_ascii_lowercase()) || !name.bytes().all(is_allowed)
-    {
+    if !is_event_name(name) {
         let remedy = "start with a letter, and use only a-z, 0-9, `_`, `.` and `-`";
         call.refuse("event_type", &format!("cannot name an event {}", quoted(name)), remedy);
     }
@@ -85,9 +84,22 @@ pub(super) fn notify(call: &mut Call<'_>) {
 }
 
 pub(super) fn prompt(call: &mut Call<'_>) {
-    if call.text("mode") != Some("choice") {
-        return;
+    match call.text_or("mode", "confirm") {
+        Some("confirm") => confirmation(call),
+        Some("choice") => choice(call),
+        _ => {}
     }
+}
+
+fn confirmation(call: &mut Call<'_>) {
+    let default = call.arg("default").and_then(Data::literal);
+    if default.is_some_and(|it| !it.is_boolean() && !it.is_null()) {
+        let remedy = "write `true` or `false`, or ask in another `mode`";
+        call.refuse("default", "needs a boolean as the default of a confirmation", remedy);
+    }
+}
+
+fn choice(call: &mut Call<'_>) {
     call.require(&["choices"], " for `mode: choice`");
     let [choices, default] = ["choices", "default"].map(|it| call.arg(it).and_then(Data::literal));
     match (choices, default) {

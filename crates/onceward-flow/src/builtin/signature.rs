@@ -27,6 +27,21 @@ pub(crate) struct Signature {
 
 const FORMATS: Expect = Expect::OneOf(&["json", "yaml", "toml", "csv"]);
 
+const UNITS: Expect = Expect::OneOf(&[
+    "milliseconds",
+    "seconds",
+    "minutes",
+    "hours",
+    "days",
+    "weeks",
+    "ms",
+    "s",
+    "m",
+    "h",
+    "d",
+    "w",
+]);
+
 const FETCH: Parameters = &[
     ("method", Expect::Text),
     ("headers", Expect::Map),
@@ -62,13 +77,12 @@ const DATE: Parameters = &[
     ("format", Expect::Text),
     ("start", Expect::Text),
     ("end", Expect::Text),
-    ("unit", Expect::Text),
+    ("unit", UNITS),
 ];
 
 const NOTIFY: Parameters = &[
     ("channel", Expect::Text),
     ("target", Expect::Text),
-    ("message", Expect::Text),
     ("severity", Expect::Text),
     ("data", Expect::Any),
 ];
@@ -126,7 +140,7 @@ impl Builtin {
             }
             Self::Hash => (&[("content", Any)], HASH),
             Self::Fetch => (&[("url", Text)], FETCH),
-            Self::Notify => (&[], NOTIFY),
+            Self::Notify => (&[("message", Text)], NOTIFY),
             Self::Decide => (&[("bundle", Any), ("evidence", Any)], &[]),
             Self::Chart => (&[("data", Any), ("out", Text)], &[]),
             Self::ImageFx => (&[("input", Text), ("out", Text), ("ops", List)], &[]),

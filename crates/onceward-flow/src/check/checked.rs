@@ -18,6 +18,8 @@ pub struct Checked {
     pub(crate) path: PathBuf,
     /// The file's text, exactly as it was read.
     pub(crate) source: Arc<str>,
+    /// Of the file as data, so that comments, layout and the order of keys play no part.
+    pub(crate) semantic_hash: String,
     pub(crate) workflow: Workflow,
     pub(crate) graph: Graph,
     pub(crate) permits: Permits,
@@ -86,13 +88,23 @@ impl Checked {
                 }
             }
             for (id, task) in &workflow.tasks {
-                for feature in unrunnable_features(task) {
+                let features = unrunnable_features(task).into_iter();
+                for feature in features.chain(missing_model(workflow, task)) {
                     note(format!("task `{id}`"), feature);
                 }
             }
         }
         all
     }
+}
+
+fn missing_model(workflow: &Workflow, task: &Task) -> Option<String> {
+    let verb = match task.verb {
+        Verb::Infer(_) => "infer",
+        Verb::Agent(_) => "agent",
+        _ => return None,
+    };
+    workflow.model_of(&task.verb).is_none().then(|| format!("`{verb}` with no `model`"))
 }
 
 fn unrunnable_features(task: &Task) -> Vec<String> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Checked, Session, Visit, directory_of};
 use crate::code::Code;
 use crate::diagnostic::Diagnostics;
-use crate::expr::{Data, Root, Shape};
+use crate::expr::{Data, Expr, Root, Shape};
 use crate::radius::Radius;
 use crate::suggest::{Suggestions, listed, quoted};
 use crate::syntax::{Invoke, Target, Task, TaskIndex, Verb, Workflow};
@@ -16,7 +16,7 @@ use crate::types::{Field, Type};
 use crate::yaml;
 
 /// It also bounds the recursion through [`Session::check_file`].
-const MAX_CALL_DEPTH: usize = 64;
+pub(crate) const MAX_CALL_DEPTH: usize = 64;
 const MAX_FILES: usize = 256;
 
 /// A file as its callers see it. It may have errors, which are among the session's findings.
@@ -47,7 +47,7 @@ impl Session<'_> {
                 joined.components().filter(|it| *it != Component::CurDir).collect();
             match self.callee(&plain) {
                 Ok(callee) => {
-                    callee.check_arguments(workflow, call, &mut suggestions, found);
+                    callee.check_arguments(workflow, task, call, &mut suggestions, found);
                     callee.check_returns(task, found);
                     callees.insert(index, callee);
                 }
@@ -127,6 +127,7 @@ impl Callee {
     fn check_arguments(
         &self,
         caller: &Workflow,
+        task: &Task,
         call: &Invoke,
         suggestions: &mut Suggestions,
         found: &mut Diagnostics,
@@ -145,7 +146,7 @@ impl Callee {
                 found.report(Code::CHILD_CONTRACT, arg.span, message, remedy);
                 continue;
             };
-            if let Some(misfit) = misfit(caller, &arg.value, &input.ty) {
+            if let Some(misfit) = misfit(caller, task, &arg.value, &input.ty) {
                 let message =
                     format!("this misses the type of the input {}: {misfit}", quoted(name));
                 found.report(
@@ -171,14 +172,16 @@ impl Callee {
 }
 
 /// Why `arg` is not sure to be `wanted`, where its value or its type is known.
-fn misfit(caller: &Workflow, arg: &Data, wanted: &Type) -> Option<String> {
+fn misfit(caller: &Workflow, task: &Task, arg: &Data, wanted: &Type) -> Option<String> {
+    let bound = || task.with.get(arg.sole()?.as_name_in(Root::With)?);
+    let arg = bound().unwrap_or(arg);
     let constant = || caller.consts.get(arg.sole()?.as_name_in(Root::Const)?);
     if let Some(value) = arg.literal().or_else(|| constant().map(|it| it.value.clone())) {
         return wanted.fit(&value).err().map(|misfit| misfit.to_string());
     }
     let (given, fits) = match (&arg.shape, arg.sole()) {
         (_, Some(expr)) => {
-            let given = &caller.inputs.get(expr.as_name_in(Root::Inputs)?)?.ty;
+            let given = declared_type(caller, expr)?;
             (given.to_string(), given.is_subtype_of(wanted))
         }
         (Shape::List(_), _) => ("a list".into(), wanted.may_be(|it| matches!(it, Type::Array(_)))),
@@ -186,4 +189,15 @@ fn misfit(caller: &Workflow, arg: &Data, wanted: &Type) -> Option<String> {
         _ => ("a string".into(), wanted.may_be(Type::is_text)),
     };
     (!fits).then(|| format!("{given} is not always {wanted}"))
+}
+
+/// That of an input, or of a task's whole output.
+fn declared_type(workflow: &Workflow, expr: &Expr) -> Option<Type> {
+    if let Some(name) = expr.as_name_in(Root::Inputs) {
+        return Some(workflow.inputs.get(name)?.ty.clone());
+    }
+    let (id, "output") = expr.as_task_field()? else { return None };
+    let producer = workflow.tasks.get(id)?;
+    let one = producer.returns.as_ref()?.value.clone();
+    Some(if producer.for_each.is_some() { Type::Array(Box::new(one)) } else { one })
 }

@@ -16,12 +16,14 @@ use crate::syntax::{Recovery, Task, TaskIndex, When, Workflow};
 /// A condition past either size is not analysed: it is tried for every combination of statuses.
 const MAX_OBSERVED_TASKS: usize = 6;
 const MAX_CONDITION_PARTS: usize = 300;
+/// How many parts of conditions are evaluated in one file. What lies beyond is left to the run.
+const MAX_EVALUATIONS: usize = 2_000_000;
 
 /// How each task might end. One that is missing, being below a cycle, might end in any way.
 type Possible = HashMap<TaskIndex, Vec<State>>;
 
 pub(super) fn check(workflow: &Workflow, graph: &Graph, found: &mut Diagnostics) {
-    let mut possible = Possible::new();
+    let (mut possible, mut budget) = (Possible::new(), MAX_EVALUATIONS);
     for (index, task) in graph.order().iter().filter_map(|it| Some((*it, workflow.task(*it)?))) {
         let dead = graph.incoming(index).iter().find_map(|edge| {
             let states = possible.get(&edge.producer)?;
@@ -29,7 +31,7 @@ pub(super) fn check(workflow: &Workflow, graph: &Graph, found: &mut Diagnostics)
         });
         let states = match dead {
             None => {
-                check_condition(workflow, task, &possible, found);
+                check_condition(workflow, task, &possible, &mut budget, found);
                 states_of(task)
             }
             Some((edge, states)) => {
@@ -109,7 +111,13 @@ fn check_name(compared: &Expr, span: Span, found: &mut Diagnostics) {
 }
 
 /// Reports a `when` that is false whatever becomes of the tasks that it observes.
-fn check_condition(workflow: &Workflow, task: &Task, possible: &Possible, found: &mut Diagnostics) {
+fn check_condition(
+    workflow: &Workflow,
+    task: &Task,
+    possible: &Possible,
+    budget: &mut usize,
+    found: &mut Diagnostics,
+) {
     let Some(When::Expression(template)) = task.when.as_deref() else { return };
     let Some(condition) = template.sole() else { return };
     let (mut observed, mut parts) = (IndexMap::new(), 0);
@@ -125,7 +133,9 @@ fn check_condition(workflow: &Workflow, task: &Task, possible: &Possible, found:
     }
     let mut combinations = 0..observed.values().map(|states| states.len()).product();
     let is_false = |combination| {
-        Assumption { task, observed: &observed, combination }.decide(condition) == Some(false)
+        *budget = budget.saturating_sub(parts);
+        let assumption = Assumption { task, observed: &observed, combination };
+        *budget > 0 && assumption.decide(condition) == Some(false)
     };
     if combinations.all(is_false) {
         let (id, ids) = (quoted(&task.id), listed(observed.keys()));

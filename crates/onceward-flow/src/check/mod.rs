@@ -24,11 +24,14 @@ use onceward_sandbox::Permits;
 pub(crate) use self::checked::Skill;
 pub use self::checked::{Checked, Unrunnable};
 use self::children::Callee;
+pub(crate) use self::children::MAX_CALL_DEPTH;
 pub use self::report::{Findings, Report};
 use crate::authority;
-use crate::diagnostic::Diagnostics;
+use crate::code::Code;
+use crate::diagnostic::{Diagnostics, Span};
 use crate::graph::Graph;
 use crate::syntax::{self, Workflow};
+use crate::trace::sha256;
 use crate::yaml::{self, Node};
 
 /// The files that a workflow names. The check reads nothing in any other way.
@@ -68,6 +71,11 @@ pub fn check_permits(path: &Path, source: &[u8]) -> Result<Permits, Findings> {
     let mut found = Diagnostics::default();
     let (text, root) = yaml::read(source, &mut found);
     let block = root.and_then(|root| syntax::read_permits(&root, &mut found));
+    if block.is_none() && !found.has_errors() {
+        let (message, remedy) =
+            ("there is no `permits:` block", "write one; `permits: {}` grants nothing");
+        found.report(Code::NO_PERMITS, Span::default(), message, remedy);
+    }
     let permits =
         authority::permits(&Workflow { permits: block, ..Workflow::default() }, &mut found);
     if found.has_errors() {
@@ -119,8 +127,9 @@ impl Session<'_> {
         let children = callees.iter().map(|(task, it)| (*task, Arc::clone(&it.checked))).collect();
         let (path, source) = (path.to_owned(), Arc::from(text));
         self.findings.push(Findings::new(&path, Arc::clone(&source), all));
+        let semantic_hash = semantic_hash(root);
         Callee::new(
-            Checked { path, source, workflow, graph, permits, children, skills },
+            Checked { path, source, semantic_hash, workflow, graph, permits, children, skills },
             radius,
             height,
         )
@@ -131,6 +140,12 @@ impl Session<'_> {
         let name = path.file_name().ok_or(io::ErrorKind::IsADirectory)?;
         Ok(self.files.identify(directory_of(path))?.join(name))
     }
+}
+
+fn semantic_hash(root: &Node<'_>) -> String {
+    let mut document = root.to_json();
+    document.sort_all_objects();
+    sha256(document.to_string())
 }
 
 fn directory_of(file: &Path) -> &Path {

@@ -1,6 +1,7 @@
 //! The blast radius: what a workflow declares, what it visibly does, and what cannot be known.
 
 mod effect;
+mod exclusions;
 mod proposal;
 #[cfg(test)]
 mod tests;
@@ -18,7 +19,7 @@ pub use self::unknown::Unknown;
 pub(crate) use self::unknown::{Gap, Target};
 use crate::authority::Conduct;
 use crate::expr::Template;
-use crate::syntax::{Agent, Infer, SecretSource, Verb, Workflow};
+use crate::syntax::{SecretSource, Verb, Workflow};
 
 /// Entries in the form of a block's. A list that would be empty is left out.
 pub type Entries = BTreeMap<List, BTreeSet<String>>;
@@ -29,6 +30,12 @@ pub struct Radius {
     name: String,
     declared: Permits,
     pub(crate) effects: BTreeMap<Effect, Basis>,
+    /// The effects that come of this file's defaults, each with the inputs behind it.
+    defaults: BTreeSet<(Effect, BTreeSet<String>)>,
+    /// The `glob` patterns that no grant matches exactly.
+    pub(crate) widened: BTreeSet<String>,
+    /// The `tools` of each agent, exclusions included.
+    pub(crate) agent_lists: BTreeSet<Vec<String>>,
     pub(crate) conduct: Conduct,
     unknowns: BTreeSet<Unknown>,
     /// Those of called workflows that a child process there is given.
@@ -48,9 +55,14 @@ impl Radius {
         entries(self.effects.keys())
     }
 
-    /// The part of [`Self::visible`] that [`Self::proposal`] grants.
+    /// The entries of [`Self::proposal`].
     pub fn needed(&self) -> Entries {
-        entries(self.effects.keys().filter(|effect| effect.objection().is_none()))
+        let granted = self.effects.iter().filter(|(it, basis)| why_withheld(it, **basis).is_none());
+        let mut needed = entries(granted.map(|(effect, _)| effect));
+        if let Some(tools) = needed.get_mut(&List::Tools) {
+            tools.extend(self.exclusions());
+        }
+        needed
     }
 
     /// The reason for each visible effect that the block does not admit.
@@ -83,12 +95,12 @@ impl Radius {
 
     /// With no task's effects yet.
     pub(crate) fn new(workflow: &Workflow, declared: &Permits) -> Self {
-        let models = workflow.tasks.values().filter_map(|task| match &task.verb {
-            Verb::Infer(Infer { model, .. }) | Verb::Agent(Agent { model, .. }) => {
-                let model = model.as_ref().or(workflow.model.as_ref());
-                Some(model.and_then(Template::literal).unwrap_or("one that the run chooses"))
-            }
-            _ => None,
+        let asks = |verb: &&Verb| matches!(verb, Verb::Infer(_) | Verb::Agent(_));
+        let models = workflow.tasks.values().map(|task| &task.verb).filter(asks).map(|verb| {
+            workflow
+                .model_of(verb)
+                .and_then(Template::literal)
+                .unwrap_or("one that the run chooses")
         });
         let secrets = workflow.secrets.values().filter_map(|secret| match &secret.source {
             SecretSource::Env { key } => Some(format!("variable {key}")),
@@ -109,6 +121,10 @@ impl Radius {
         *known = basis.max(*known);
     }
 
+    pub(crate) fn add_default(&mut self, effect: &Effect, inputs: BTreeSet<String>) {
+        self.defaults.insert((effect.clone(), inputs));
+    }
+
     pub(crate) fn add_gap(&mut self, task: &str, gap: Gap) {
         self.unknowns.insert(Unknown { child: None, task: task.to_owned(), gap });
     }
@@ -124,6 +140,8 @@ impl Radius {
         let grants = child.process_grants().into_iter().flatten();
         let given = grants.filter(|(access, grant)| self.declared.paths(*access).covers(grant));
         self.inner_process_grants.extend(given);
+        self.widened.extend(child.widened.iter().cloned());
+        self.agent_lists.extend(child.agent_lists.iter().cloned());
         self.models.extend(child.models.iter().cloned());
         self.secrets.extend(child.secrets.iter().cloned());
     }
@@ -135,6 +153,13 @@ impl Radius {
         })
     }
 
+    /// The effects of the defaults that stay in force when a call gives only these inputs.
+    pub(crate) fn defaults_left_by(&self, given: &BTreeSet<&str>) -> impl Iterator<Item = &Effect> {
+        let is_given = |input: &String| given.contains(input.as_str());
+        let left = self.defaults.iter().filter(move |(_, inputs)| !inputs.iter().any(is_given));
+        left.map(|(effect, _)| effect)
+    }
+
     pub(crate) fn starts_processes(&self) -> bool {
         self.unknowns().any(|it| matches!(it.gap, Gap::Shell | Gap::Process | Gap::Server))
     }
@@ -142,6 +167,11 @@ impl Radius {
     pub(crate) fn may_use(&self, target: Target) -> bool {
         self.unknowns().any(|unknown| unknown.gap.may_use(target))
     }
+}
+
+/// Why the proposal does not grant `effect`.
+fn why_withheld(effect: &Effect, basis: Basis) -> Option<&'static str> {
+    effect.objection().or((basis == Basis::Default).then_some("it is only an input's default"))
 }
 
 fn entries<'a>(effects: impl Iterator<Item = &'a Effect>) -> Entries {

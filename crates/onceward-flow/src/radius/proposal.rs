@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use unicode_normalization::is_nfc;
 
-use super::{List, Radius};
+use super::{List, Radius, why_withheld};
+use crate::builtin::pattern::widen;
 
 /// A longer list gets a line for each entry.
 const WIDEST_LIST: usize = 72;
@@ -13,12 +14,18 @@ impl Radius {
     /// A `permits:` block to paste, then a comment for each thing that a person must decide.
     pub fn proposal(&self) -> String {
         let mut lines = self.proposed_block();
-        let withheld: Vec<_> = (self.effects.keys())
-            .filter_map(|effect| Some((effect.entry()?, effect.objection()?)))
+        let withheld: Vec<_> = (self.effects.iter())
+            .filter_map(|(effect, basis)| Some((effect.entry()?, why_withheld(effect, *basis)?)))
             .map(|((list, entry), why)| format!("{list} `{entry}`: {why}"))
             .collect();
+        let wider = |pattern: &String| format!("`{pattern}` needs a grant of `{}`", widen(pattern));
+        let widened = self.widened.iter().map(wider).collect();
         let unknown = self.unknowns().map(ToString::to_string).collect();
-        for (heading, notes) in [("Left out, for review", withheld), ("Unknown", unknown)] {
+        for (heading, notes) in [
+            ("Left out, for review", withheld),
+            ("Wider than the pattern", widened),
+            ("Unknown", unknown),
+        ] {
             if !notes.is_empty() {
                 lines.push(format!("# {heading}:"));
                 lines.extend(notes.iter().map(|note| format!("#   {}", escaped(note))));

@@ -24,7 +24,7 @@ fn accepted_proposal(verbs: &[String]) -> String {
 #[test]
 fn the_proposal_is_the_sorted_union_of_what_is_visible() {
     let proposal = accepted_proposal(&[
-        call("read", "path: 'reports/<<inputs.day>>.txt'"),
+        call("read", "path: reports/monday.txt"),
         call("glob", "pattern: logs/*.txt"),
         call("grep", "pattern: a, path: src"),
         call("edit", "path: ./a/../notes.md, find: a, replace: b"),
@@ -40,7 +40,6 @@ fn the_proposal_is_the_sorted_union_of_what_is_visible() {
   exec: ["git"]
   tools: ["nika:edit", "nika:fetch", "nika:glob", "nika:grep", "nika:read"]
 # Unknown:
-#   task `t0`: the path to read comes from an input, and only its default is known
 #   task `t5`: the files and hosts that its program uses"#;
     assert_eq!(proposal, expected);
     assert_eq!(
@@ -55,6 +54,13 @@ fn nothing_unknown_or_doubtful_becomes_a_grant() {
         (call("read", "path: 'data/<<inputs.a>>'"), "the path to read is computed"),
         (call("fetch", "url: 'https://example.com<<inputs.a>>'"), "the host is computed"),
         ("exec: { command: ['<<inputs.a>>'] }".into(), "the program is computed"),
+        ("exec: { command: ['<<inputs.day>>'] }".into(), "exec `monday`: it is only an input's"),
+        (call("read", "path: 'data/<<inputs.day>>'"), "only an input's default"),
+        (call("fetch", "url: 'https://<<inputs.day>>.com/'"), "only an input's default"),
+        (
+            "infer: { prompt: a, vision: [{ source: file, path: '<<inputs.day>>' }] }".into(),
+            "only its default",
+        ),
         ("exec: { shell: 'git log' }".into(), "a `shell` line"),
         ("agent: { prompt: a, tools: ['nika:write'] }".into(), "the model chooses the path"),
         (call("read", "path: ~/.ssh/config"), "outside the workspace"),
@@ -132,4 +138,25 @@ fn what_the_run_is_certain_to_refuse_is_named_though_the_file_is_valid() {
         workflow(&head, &numbered(&[call("fetch", "url: 'https://example.com/<<inputs.a>>'")]));
     checked(&[("a", &source)]);
     assert_eq!(radius(&source).escapes(), ["`example.com` is outside permits.net.http"]);
+}
+
+#[test]
+fn an_agents_exclusion_is_kept_unless_another_task_has_that_tool() {
+    let agent = |tools: &str| format!("agent: {{ prompt: a, tools: [{tools}] }}");
+    for (other, kept) in [
+        (call("log", "message: a"), true),
+        (agent("'nika:r*'"), true),
+        (agent("'nika:w*', '!nika:wr*'"), true),
+        (agent("'nika:w*'"), false),
+        (call("write", "path: a, content: a"), false),
+    ] {
+        let proposal = accepted_proposal(&[agent("'nika:*', '!nika:write'"), other]);
+        assert_eq!(proposal.contains("!nika:write"), kept, "{proposal}");
+    }
+}
+
+#[test]
+fn a_grant_that_is_wider_than_its_pattern_is_noted() {
+    let proposal = accepted_proposal(&[call("glob", "pattern: '{x,y}/*.tx?'")]);
+    assert!(proposal.ends_with("`{x,y}/*.tx?` needs a grant of `*/*.tx*`"), "{proposal}");
 }

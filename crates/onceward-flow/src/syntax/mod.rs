@@ -18,7 +18,8 @@ pub(crate) use self::task::{
     Backoff, Condition, ForEach, Law, Lift, OnError, Recovery, Retry, Task, When,
 };
 pub(crate) use self::verb::{
-    Agent, Capture, Decode, Exec, Image, Infer, Invoke, Program, Target, Thinking, Tool, Verb,
+    Agent, Capture, Decode, Exec, GOVERNED, Image, Infer, Invoke, Program, Target, Thinking, Tool,
+    Verb,
 };
 use crate::diagnostic::{Span, Spanned};
 use crate::expr::Template;
@@ -47,6 +48,14 @@ impl Workflow {
     pub(crate) fn task(&self, index: TaskIndex) -> Option<&Task> {
         self.tasks.get_index(index).map(|(_, task)| task)
     }
+
+    /// The model that `verb` asks: its own, or else the workflow's.
+    pub(crate) fn model_of<'a>(&'a self, verb: &'a Verb) -> Option<&'a Template> {
+        let (Verb::Infer(Infer { model, .. }) | Verb::Agent(Agent { model, .. })) = verb else {
+            return None;
+        };
+        model.as_ref().or(self.model.as_ref())
+    }
 }
 
 /// The `permits:` block, in shape only: no entry has been interpreted.
@@ -73,8 +82,6 @@ pub(crate) enum ExecPermit {
 
 #[derive(Debug)]
 pub(crate) struct Input {
-    /// The input's name.
-    pub(crate) span: Span,
     pub(crate) ty: Type,
     pub(crate) required: bool,
     pub(crate) default: Option<Spanned<Value>>,
@@ -82,8 +89,6 @@ pub(crate) struct Input {
 
 #[derive(Debug)]
 pub(crate) struct Secret {
-    /// The secret's name.
-    pub(crate) span: Span,
     pub(crate) source: SecretSource,
     pub(crate) egress: Vec<Egress>,
 }

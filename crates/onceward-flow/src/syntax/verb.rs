@@ -3,6 +3,7 @@
 use std::fmt;
 
 use indexmap::IndexMap;
+use onceward_sandbox::permits::ToolSet;
 use serde_json::Value;
 
 use crate::builtin::Builtin;
@@ -67,6 +68,9 @@ pub(crate) enum Target {
     Workflow(String),
     Invalid,
 }
+
+/// The server whose tools are Onceward's own operations. It is no process.
+pub(crate) const GOVERNED: &str = "onceward";
 
 /// Displays as its id.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -163,6 +167,12 @@ impl Verb {
             Target::Tool(Tool::Builtin(builtin)) => Some((builtin, invoke)),
             _ => None,
         }
+    }
+}
+
+impl Agent {
+    pub(crate) fn tool_set(&self) -> ToolSet {
+        self.tools.iter().filter_map(|entry| entry.parse().ok()).collect()
     }
 }
 

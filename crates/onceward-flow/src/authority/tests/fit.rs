@@ -34,6 +34,8 @@ fn a_bad_entry_of_the_block_is_underlined() {
     for (block, code, entry) in [
         ("{ fs: { read: ['<<inputs.a>>/**'] } }", "AUTH-007", "inputs.a"),
         ("{ exec: ['<<inputs.a>>'] }", "AUTH-007", "inputs.a"),
+        ("'<<inputs.a>>'", "AUTH-007", "inputs.a"),
+        ("{ fs: '<<inputs.a>>' }", "AUTH-007", "inputs.a"),
         ("{ env: [TOKEN, LD_PRELOAD] }", "AUTH-009", "LD_PRELOAD"),
         ("{ net: { http: ['*.example.com'] } }", "AUTH-010", "*.example.com"),
         ("{ net: { http: [10.1.2.3] } }", "SEC-005", "10.1.2.3"),
@@ -93,7 +95,7 @@ fn what_is_visible_must_fit_the_block() {
         (fetch("https://EXAMPLE.com./a"), &[]),
         (fetch("https://api.example.com"), &["SEC-004"]),
         (fetch("https://<<inputs.host>>/a"), &["AUTH-008"]),
-        (fetch("https://other.example/<<inputs.near>>"), &["SEC-004"]),
+        (fetch("https://other.example/<<inputs.near>>"), &["AUTH-008", "SEC-004"]),
         (fetch("https://example.com@<<inputs.host>>/a"), &["AUTH-008"]),
         (fetch("http://localhost"), &["SEC-005"]),
         (call("notify", "target: 'https://other.example', message: a"), &["SEC-004"]),
@@ -237,4 +239,29 @@ fn a_grant_that_nothing_can_use_is_a_hint() {
     assert_eq!(unused(block, &read("<<inputs.a>>")), never);
     assert_eq!(unused(block, &exec("git")), ["make", "nika:r*", "nika:log"]);
     assert_eq!(unused("{ exec: true }", THINK), ["true"]);
+}
+
+#[test]
+fn a_default_that_a_call_leaves_in_force_must_fit_the_callers_block() {
+    let head = "permits: { fs: { read: [a] }, tools: ['nika:read'] }
+inputs: { path: { type: string, default: a } }";
+    let child = one(head, "with: { p: '<<inputs.path>>' }", &read("<<with.p>>"));
+    for (args, expected) in [("", "COMP-002"), ("path: b", "")] {
+        let verb = format!("invoke: {{ workflow: child, args: {{ {args} }} }}");
+        let top = one("permits: { tools: ['nika:read'] }", "", &verb);
+        let report = Memory::new(&[("top", &top), ("child", &child)]).check();
+        assert_eq!(codes(&report).join(" "), expected);
+        let needed = report.radius().unwrap().needed();
+        assert_eq!(needed.contains_key(&crate::List::Read), args.is_empty());
+    }
+}
+
+#[test]
+fn a_file_that_is_read_for_its_block_must_have_one() {
+    let read = |source: &str| crate::check_permits("a".as_ref(), source.as_bytes());
+    assert_eq!(
+        read("fs: { read: [a] }").unwrap_err().diagnostics[0].code.as_str(),
+        "NIKA-AUTH-006"
+    );
+    read("permits: {}").unwrap();
 }

@@ -56,6 +56,24 @@ fn writes_to_one_path_need_an_order() {
     }
 }
 
+#[test]
+fn cleanups_write_in_order_and_before_dependants() {
+    for (one, other, races) in [
+        ("a: success", "a: unwind", false),
+        ("a: unwind", "a: unwind", false),
+        ("a: success", "tidy: unwind", false),
+        ("a: unwind", "tidy: unwind", false),
+        ("a: success", "b: unwind", true),
+        ("a: success", "a: unwind, b: unwind", true),
+    ] {
+        let log = |id, keys| task(id, keys, &call("log", "message: a"));
+        let put = |id, keys| task(id, &format!("after: {{ {keys} }}"), &write("out/a", "a"));
+        let tidy = log("tidy", "after: { a: unwind }");
+        let tasks = [log("a", ""), log("b", ""), tidy, put("one", one), put("other", other)];
+        assert_codes(&workflow(OPEN, &tasks), if races { &["SEC-012"] } else { &[] });
+    }
+}
+
 const PRIVATE: &str = "permits: { fs: { read: [notes/*], write: [out/*] }, \
     net: { http: [example.com] }, tools: ['nika:*'] }";
 const PAGE: &str = "with: { a: '<<tasks.get.output>>' }";
@@ -93,6 +111,9 @@ fn one_prompt_with_no_default_must_stand_on_every_route() {
     check(&[name("ask", ""), get(""), save("after: { ask: success }, ")], &["SEC-009"]);
     let unattended = task("ask", "", &call("prompt", "mode: input, message: who?, default: a"));
     check(&[unattended, get(&after("ask")), save("")], &["SEC-009"]);
+    for keys in ["on_error: { recover: a }", "on_error: { skip: true }", "when: false"] {
+        check(&[name("ask", keys), get("after: { ask: terminal }"), save("")], &["SEC-009"]);
+    }
 }
 
 #[test]
@@ -131,17 +152,14 @@ fn races_and_gates_agree_with_a_plain_search() {
         // Odd tasks ask. Even ones write the page, and each shares its path with one other.
         let line = |n: usize| {
             let keys: Vec<_> = producers[n].iter().map(|it| format!("t{it}: success")).collect();
-            let keys = format!("after: {{ {} }}", keys.join(", "));
-            let recovers = format!("{keys}, on_error: {{ recover: '<<tasks.t0.output>>' }}");
-            match n {
-                0 => get("").replacen("get", "t0", 1),
-                _ if n % 2 == 1 => name(&format!("t{n}"), &recovers),
-                _ => {
-                    let keys =
-                        format!("{keys}, with: {{ a: '<<tasks.t{}.output>>' }}", producers[n][0]);
-                    task(&format!("t{n}"), &keys, &write(&format!("out/{}", n / 4), "<<with.a>>"))
-                }
-            }
+            let Some(first) = producers[n].first() else { return get("").replacen("get", "t0", 1) };
+            let keys = keys.join(", ");
+            let keys = format!("after: {{ {keys} }}, with: {{ a: '<<tasks.t{first}.output>>' }}");
+            let verb = match n % 2 {
+                1 => call("prompt", "mode: input, message: '<<with.a>>'"),
+                _ => write(&format!("out/{}", n / 4), "<<with.a>>"),
+            };
+            task(&format!("t{n}"), &keys, &verb)
         };
         let errors = errors(&workflow(PRIVATE, &Vec::from_iter((0..400).map(line))));
         let count = |code: &str| errors.iter().filter(|error| error.code.as_str() == code).count();

@@ -96,3 +96,11 @@ fn one_secret_among_many_is_found_at_the_end_of_a_chain() {
     assert_eq!(errors.len(), 1, "{errors:#?}");
     assert!(errors[0].message.contains("by secrets.s200 -> ... -> "), "{errors:#?}");
 }
+
+#[test]
+fn a_secret_in_the_default_model_reaches_the_tasks_that_use_it() {
+    let head = format!("{}\nmodel: 'mock/<<secrets.key>>'", head(""));
+    assert_codes(&workflow(&head, &["t: { infer: { prompt: a } }"]), &["SEC-006"]);
+    assert_codes(&workflow(&head, &["t: { agent: { prompt: a } }"]), &["SEC-006"]);
+    assert_codes(&workflow(&head, &["t: { infer: { prompt: a, model: mock/echo } }"]), &[]);
+}

@@ -75,7 +75,11 @@ fn bad_literal_arguments_are_refused() {
             "image_generate prompt: a, output_dir: b, mode: edit, image: c, images: [d]",
             "image_generate prompt: a, output_dir: b, save: false",
             "jq input: 1",
+            "date op: diff, start: ANY, end: ANY, unit: x",
+            "fetch url: not a url",
             "notify message: hi",
+            "notify target: ANY",
+            "prompt message: hi, default: maybe",
             "prompt message: hi, mode: choice, choices: [a], default: b",
             "read path: 1",
             "wait",
@@ -134,6 +138,7 @@ tasks:
         [
             "secret `k`: `source: vault`",
             "task `ask`: `nika:compose`",
+            "task `ask`: `agent` with no `model`",
             "task `page`: `nika:fetch` in mode `feed`"
         ]
     );

@@ -144,3 +144,21 @@ fn a_skill_outside_the_permits_is_not_opened_so_its_existence_stays_unknown() {
     });
     assert_eq!(present, absent);
 }
+
+#[test]
+fn an_argument_keeps_its_producers_type_through_with() {
+    for (expected, keys) in [
+        ("", "returns: integer"),
+        ("", "timeout: 1s"),
+        ("COMP-004", "returns: string"),
+        ("COMP-004", "returns: integer, for_each: {items: [1]}"),
+    ] {
+        let parent = "nika: x
+tasks:
+  a: {infer: {prompt: hi}, KEYS}
+  b: {with: {n: '${{ tasks.a.output }}'}, invoke: {workflow: child, args: {count: '${{ with.n }}'}}}"
+            .replace("KEYS", keys);
+        let report = Memory::new(&[("parent", &parent), ("child", CHILD)]).check();
+        assert_eq!(codes(&report).join(" "), expected, "{keys}");
+    }
+}

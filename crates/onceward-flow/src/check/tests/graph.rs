@@ -175,3 +175,15 @@ fn groups_cannot_multiply_into_too_many_edges() {
     let folds = "${{ group.g }}".repeat(500);
     assert_tasks("LIMIT-001", &[&format!("{members}all: {{ASK, with: {{x: '{folds}'}}}}")]);
 }
+
+#[test]
+fn conditions_share_one_budget_of_evaluations() {
+    let each = |part: fn(usize) -> String, joint| Vec::from_iter((0..6).map(part)).join(joint);
+    let producers = each(|n| format!("p{n}: {{infer: {{prompt: hi}}}}"), ", ");
+    let with = each(|n| format!("s{n}: '${{{{ tasks.p{n}.status }}}}'"), ", ");
+    let when = each(|n| format!("with.s{n} == 'skipped'"), " && ");
+    let task = format!("{{infer: {{prompt: hi}}, with: {{{with}}}, when: \"${{{{ {when} }}}}\"}}");
+    let tasks = String::from_iter((0..300).map(|n| format!(", t{n}: {task}")));
+    let reported = report(&format!("nika: x\ntasks: {{{producers}{tasks}}}")).errors().count();
+    assert!((100..300).contains(&reported), "{reported}");
+}

@@ -1,9 +1,10 @@
 //! The shape of the `permits:` block.
 
+use crate::code::Code;
 use crate::diagnostic::{Diagnostics, Spanned};
 use crate::expr::OPENER;
 use crate::syntax::{ExecPermit, PermitsBlock};
-use crate::yaml::{Field, Kind, Node, Reader};
+use crate::yaml::{Field, Kind, Node, Reader, Record};
 
 /// Looks at no other key of `root`.
 pub(crate) fn read_permits(root: &Node<'_>, found: &mut Diagnostics) -> Option<PermitsBlock> {
@@ -11,11 +12,11 @@ pub(crate) fn read_permits(root: &Node<'_>, found: &mut Diagnostics) -> Option<P
     let is_null = matches!(field.node.kind, Kind::Null);
     let empty = PermitsBlock { span: field.key, is_null, ..PermitsBlock::default() };
     let keys = ["fs", "net", "exec", "tools", "env"];
-    let Some(block) = (!is_null).then(|| reader.record(field, &keys)).flatten() else {
+    let Some(block) = (!is_null).then(|| section(reader, field, &keys)).flatten() else {
         return Some(empty);
     };
-    let fs = block.get("fs").and_then(|fs| reader.record(fs, &["read", "write"]));
-    let net = block.get("net").and_then(|net| reader.record(net, &["http"]));
+    let fs = block.get("fs").and_then(|fs| section(reader, fs, &["read", "write"]));
+    let net = block.get("net").and_then(|net| section(reader, net, &["http"]));
     Some(PermitsBlock {
         read: entries(reader, fs.and_then(|fs| fs.get("read"))),
         write: entries(reader, fs.and_then(|fs| fs.get("write"))),
@@ -32,12 +33,23 @@ pub(crate) fn read_permits(root: &Node<'_>, found: &mut Diagnostics) -> Option<P
     })
 }
 
+fn section<'a>(reader: &mut Reader<'_>, field: Field<'a>, keys: &[&str]) -> Option<Record<'a>> {
+    if !is_template(field) {
+        return reader.record(field, keys);
+    }
+    let message = format!("`{}` is a template", field.name);
+    let remedy = "write the block itself: a reviewer must be able to read the boundary";
+    reader.under(Code::TEMPLATED_PERMIT).refuse(field.span(), message, remedy)
+}
+
+fn is_template(field: Field<'_>) -> bool {
+    field.node.as_str().is_some_and(|text| text.contains(OPENER))
+}
+
 fn entries(reader: &mut Reader<'_>, field: Option<Field<'_>>) -> Vec<Spanned<String>> {
     match field {
         None => Vec::new(),
-        Some(field) if field.node.as_str().is_some_and(|text| text.contains(OPENER)) => {
-            Vec::from_iter(reader.text(field))
-        }
+        Some(field) if is_template(field) => Vec::from_iter(reader.text(field)),
         Some(field) => reader.texts(field),
     }
 }

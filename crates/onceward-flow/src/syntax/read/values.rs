@@ -14,7 +14,7 @@ const KEEP_IT_OUTSIDE: &str =
     "keep the value outside the file: `{source: env, key: NAME}` or `{source: file, path: PATH}`";
 
 pub(super) fn input(reader: &mut Reader<'_>, field: Field<'_>) -> Input {
-    let mut input = Input { span: field.key, ty: Type::Unknown, required: false, default: None };
+    let mut input = Input { ty: Type::Unknown, required: false, default: None };
     if let Some(record) = reader.record(field, &["type", "required", "default", "description"]) {
         reader.require(record, "type");
         input.ty = described_type(reader, record);
@@ -73,7 +73,6 @@ pub(super) fn secret(reader: &mut Reader<'_>, field: Field<'_>) -> Secret {
     let rules = record.and_then(|record| record.get("egress"));
     let rules = rules.map(|rules| reader.list(rules)).unwrap_or_default();
     Secret {
-        span: field.key,
         source: source.unwrap_or(SecretSource::Invalid),
         egress: rules.into_iter().filter_map(|rule| egress(reader, rule)).collect(),
     }

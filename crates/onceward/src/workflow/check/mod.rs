@@ -19,7 +19,7 @@ use self::disk::Disk;
 use crate::commands::output::{self, Console, Exit, Failure, Outcome, Text, Tone};
 
 /// The errors that come of a block that is missing or too narrow.
-const UNGRANTED: [&str; 3] = ["NIKA-AUTH-006", "NIKA-SEC-004", "NIKA-COMP-002"];
+const UNGRANTED: [&str; 4] = ["NIKA-AUTH-006", "NIKA-AUTH-008", "NIKA-SEC-004", "NIKA-COMP-002"];
 
 #[derive(Args)]
 pub(crate) struct Check {

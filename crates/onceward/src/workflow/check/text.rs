@@ -1,5 +1,7 @@
 //! What `check` shows to people.
 
+use std::collections::HashSet;
+
 use onceward_flow::{Checked, Diagnostic, Findings, Radius, Report, Span};
 use textwrap::core::display_width;
 
@@ -14,12 +16,10 @@ use crate::workflow::radius;
 const BEFORE: usize = 60;
 const AFTER: usize = 80;
 
-/// An inline secret is not to be copied into a build's log by the error about it.
-const INLINE_SECRET: &str = "NIKA-PARSE-014";
-
 pub(super) fn excerpts(files: &[Findings], wanted: impl Fn(&Diagnostic) -> bool) -> Text {
     let mut text = Text::default();
     for file in files {
+        let private = lines_under_secrets(&file.source);
         let found = Vec::from_iter(placed(file).filter(|(_, found)| wanted(found)));
         for same in found.chunk_by(|(_, one), (_, other)| is_same_mistake(one, other)) {
             let Some((Place { line, column }, first)) = same.first() else { continue };
@@ -33,8 +33,7 @@ pub(super) fn excerpts(files: &[Findings], wanted: impl Fn(&Diagnostic) -> bool)
             let place = format!("{}:{line}:{column}", file.path.display());
             text.verbatim(&format!("{margin}--> "), Tone::Plain, place);
             let excerpt = excerpt(&file.source, first.span);
-            if let Some((source, marks)) = excerpt.filter(|_| first.code.as_str() != INLINE_SECRET)
-            {
+            if let Some((source, marks)) = excerpt.filter(|_| !private.contains(line)) {
                 text.verbatim(&format!("{line} | "), Tone::Plain, source);
                 text.verbatim(&format!("{margin} | "), tone, marks);
             }
@@ -48,6 +47,24 @@ pub(super) fn excerpts(files: &[Findings], wanted: impl Fn(&Diagnostic) -> bool)
         }
     }
     text
+}
+
+/// The numbers of the lines that may hold an inline secret, which an error must not copy into a
+/// build's log. It goes by the text, as the file may not parse.
+fn lines_under_secrets(source: &str) -> HashSet<usize> {
+    let (mut private, mut key_indent) = (HashSet::new(), None);
+    for (number, line) in (1..).zip(source.replace("\r\n", "\n").split(['\n', '\r'])) {
+        let content = line.trim_start();
+        let indent = line.len() - content.len();
+        let is_blank = content.is_empty() || content.starts_with('#');
+        key_indent = key_indent.filter(|key| is_blank || indent > *key);
+        let is_key = |rest: &str| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':');
+        if line.split("secrets").skip(1).any(is_key) {
+            key_indent.get_or_insert(indent);
+        }
+        private.extend(key_indent.map(|_| number));
+    }
+    private
 }
 
 /// The format has several codes for some mistakes.

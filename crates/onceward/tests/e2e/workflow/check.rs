@@ -160,3 +160,18 @@ async fn inferring_permits_fails_only_for_errors_that_a_block_would_not_cure() {
     let output = rig.write("a.nika", format!("{source}    timeuot: 5s")).run(&arguments).await;
     assert!(output.expect(2).stderr.contains("NIKA-PARSE-005"));
 }
+
+#[tokio::test]
+async fn no_line_under_secrets_is_quoted() {
+    for secrets in [
+        "secrets:\n  a: { source: env, key: K, default: hunter2 }",
+        "secrets:\r\n  a:\r\n\r\n    default: hunter2",
+        "secrets:\n  a: hunter2: b",
+        "secrets: { a: hunter2, a: hunter2 }",
+    ] {
+        let rig = Rig::new();
+        rig.write("a.nika", format!("{VALID}{secrets}\n"));
+        let said = rig.run(&["check", "a.nika"]).await.expect(2).stderr;
+        assert!(!said.contains("hunter2"), "{said}");
+    }
+}

@@ -161,3 +161,16 @@ async fn a_grant_cannot_write_to_the_terminal() {
     assert!(output.stdout.contains(r"./a\u001b[2J\u000aDeclared"), "{}", output.stdout);
     assert!(!(output.stdout + &output.stderr).contains('\x1b'));
 }
+
+#[tokio::test]
+async fn an_inputs_default_is_left_for_review_and_is_no_error_of_inference() {
+    let rig = project(
+        "permits: { exec: [git] }\ninputs: { program: { type: string, default: bash } }",
+        "  start: { exec: { command: ['${{ inputs.program }}'] } }",
+    );
+    let proposal = rig.run(&["check", "flow.nika", "--infer-permits"]).await.expect(0).stdout;
+    assert!(
+        proposal.starts_with("permits: {}\n# Left out") && proposal.contains("`bash`"),
+        "{proposal}"
+    );
+}
