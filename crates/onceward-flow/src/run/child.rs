@@ -5,11 +5,11 @@ use std::sync::Arc;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::limits::MAX_CALL_DEPTH;
-use super::resume::Rerun;
+use super::resume::{HELD, Rerun};
 use super::workflow::{Launch, Opened};
 use super::{Args, Category, Ending, Failure, Standing, Step, inputs};
 use crate::Checked;
+use crate::check::MAX_CALL_DEPTH;
 use crate::trace::{Event, Kind};
 
 pub(super) async fn call(
@@ -36,13 +36,14 @@ pub(super) async fn call(
     frame.record(event(Kind::CHILD_STARTED).field("workflow", name))?;
     frame.sync()?;
 
+    let tasks = child.workflow.tasks.keys().chain(opened.history.tasks());
     let launch = Launch {
         run: Arc::clone(&frame.run),
         checked: Arc::clone(child),
         boundary: frame.boundary.narrowed(child.permits.clone()),
         prefix: format!("{}/", step.path()),
         settings: (frame.clock.clone(), frame.entropy),
-        from: rerun.map(|_| (0..child.workflow.tasks.len()).collect()).unwrap_or_default(),
+        from: rerun.map(|_| tasks.cloned().collect()).unwrap_or_default(),
         everything: rerun == Some(Rerun::Everything),
     };
     let ended = Box::pin(launch.run(opened, inputs, stop)).await;
@@ -71,6 +72,6 @@ fn open(step: &Step) -> Result<Opened, Failure> {
     };
     Opened::reopen(store, name, true).map_err(|why| {
         let message = format!("the child's trace {name} cannot be resumed: {why}");
-        Failure::new("NIKA-RESUME-001", Category::Validation, message).standing(Standing::Unknown)
+        Failure::new(HELD, Category::Validation, message).standing(Standing::Unknown)
     })
 }

@@ -98,18 +98,25 @@ impl Random {
 }
 
 /// When a task's `timeout` ends, if it has one.
-pub(super) struct Deadline(watch::Sender<Option<Instant>>);
+pub(super) struct Deadline {
+    at: watch::Sender<Option<Instant>>,
+    /// What virtual waits have left of the timeout. Real time stays out of it, as it would
+    /// otherwise reach the virtual clock.
+    unspent: Mutex<Option<Duration>>,
+}
 
 impl Deadline {
     pub(super) fn after(timeout: Option<Duration>) -> Self {
-        Self(watch::Sender::new(timeout.and_then(|timeout| Instant::now().checked_add(timeout))))
+        let at = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        Self { at: watch::Sender::new(at), unspent: Mutex::new(timeout) }
     }
 
     pub(super) async fn passed(&self) {
-        let mut moved = self.0.subscribe();
+        let mut moved = self.at.subscribe();
         loop {
             let Some(at) = *moved.borrow_and_update() else { return std::future::pending().await };
-            if time::timeout_at(at, moved.changed()).await.is_err() {
+            // A timer would fire on its next tick, and leave the order of events to chance.
+            if at <= Instant::now() || time::timeout_at(at, moved.changed()).await.is_err() {
                 return;
             }
         }
@@ -117,15 +124,16 @@ impl Deadline {
 
     /// Takes `duration` off the time left, and says how much of it there was room for.
     fn spend(&self, duration: Duration) -> Duration {
-        let Some(at) = *self.0.borrow() else { return duration };
-        let left = at.saturating_duration_since(Instant::now());
-        if duration < left {
-            self.0.send_replace(Some(at - duration));
+        let mut unspent = self.unspent.lock();
+        let Some(left) = *unspent else { return duration };
+        *unspent = Some(left.saturating_sub(duration));
+        if duration <= left {
+            self.at.send_modify(|at| *at = at.map(|at| at - duration));
         }
         duration.min(left)
     }
 
     fn expire(&self) {
-        self.0.send_replace(Some(Instant::now()));
+        self.at.send_replace(Some(Instant::now()));
     }
 }

@@ -1,5 +1,6 @@
 //! The `exec` verb.
 
+use std::ops::RangeInclusive;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::{Arc, OnceLock};
@@ -15,6 +16,9 @@ use crate::syntax::{Capture, Decode};
 const FAILED: &str = "NIKA-EXEC-001";
 const NOT_STARTED: &str = "NIKA-EXEC-002";
 const BAD_OUTPUT: &str = "NIKA-EXEC-003";
+
+/// The statuses that stand for a signal, as a shell reports one that ended its command.
+const KILLED: RangeInclusive<i32> = 129..=192;
 
 /// How much of a failed program's last words is quoted, in bytes.
 const QUOTED_BYTES: usize = 2000;
@@ -96,7 +100,10 @@ fn failed(status: ExitStatus, said: &str, refused: Option<&String>) -> Failure {
     if !last.is_empty() {
         message += &format!(": {}{last}", if cut.is_empty() { "" } else { "..." });
     }
-    Failure::new(FAILED, Category::Process, message).details(json!({ "exit_code": code(status) }))
+    // A process that was killed has not said how far it came.
+    let was_killed = code(status).is_some_and(|code| KILLED.contains(&code));
+    let failure = Failure::new(FAILED, Category::Process, message).unsettled(was_killed);
+    failure.details(json!({ "exit_code": code(status) }))
 }
 
 fn decoded(output: Vec<u8>, decode: Decode) -> Result<Value, Failure> {
@@ -133,6 +140,7 @@ fn undecodable(message: String) -> Failure {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::run::Standing;
 
     #[test]
     fn output_is_decoded_strictly() {
@@ -163,5 +171,17 @@ mod tests {
         let last = "é".repeat(QUOTED_BYTES / 2 - 1);
         assert_eq!(failure.message, format!("the process was ended by signal 9: ...{last}!"));
         assert_eq!(failure.details.unwrap()["exit_code"], 137);
+    }
+
+    #[test]
+    fn a_process_that_a_signal_ended_is_unsettled() {
+        for (status, standing) in [
+            (9, Standing::Unsettled),
+            (143 << 8, Standing::Unsettled),
+            (128 << 8, Standing::Failed),
+            (255 << 8, Standing::Failed),
+        ] {
+            assert_eq!(failed(ExitStatus::from_raw(status), "", None).standing, standing);
+        }
     }
 }

@@ -162,13 +162,12 @@ impl Frame {
         };
         let (value, withheld) = outcome.payload.value.as_ref().map(|it| self.stored(it)).unzip();
         let (definition, input) = print.map(|print| (print.definition, print.input)).unzip();
-        let millis = |period: Period| u64::try_from(period.took.as_millis()).unwrap_or(u64::MAX);
         Event::about(kind, unit)
             .fact("outcome", outcome.text(value.clone()))
             .fact("output", value)
             .fact("withheld", withheld.flatten())
             .fact("started", outcome.period.map(|period| nanoseconds(period.started)))
-            .fact("duration_ms", outcome.period.map(millis))
+            .fact("duration_ms", outcome.period.map(Period::millis))
             .fact("def_hash", definition)
             .fact("input_hash", input)
     }

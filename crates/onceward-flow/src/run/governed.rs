@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::{Args, Category, Failure, Standing, Step};
 
-const INTENDED: &str = "operation_intended";
+pub(super) const INTENDED: &str = "operation_intended";
 const PROPOSED: &str = "operation_proposed";
 
 /// An Onceward server, as one identity sees it.

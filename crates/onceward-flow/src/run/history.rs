@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
+use std::ops::RangeInclusive;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
 use uuid::Uuid;
 
+use super::governed::INTENDED;
 use super::outcome::{Cause, Outcome, Period};
 use super::{Category, Failure, Standing};
+use crate::graph::State;
 use crate::trace::{Entry, Flaw, Kind, Reader, Tail, Unit};
 
 /// The kinds of event that a step may ask for again.
@@ -26,6 +29,9 @@ pub(super) struct Fingerprint {
 pub(super) struct Past {
     /// It came as far as something that changes the world.
     pub(super) effect: bool,
+    /// It, or an earlier start, proposed an operation or called a workflow. Only the same step can
+    /// attach to that again.
+    pub(super) entrusted: bool,
     /// An agent's failure says nothing about the calls that it had made.
     by_agent: bool,
     pub(super) outcome: Option<Outcome>,
@@ -55,6 +61,20 @@ impl Past {
 
     pub(super) fn is_unsettled(&self) -> bool {
         self.effect && self.finished().is_none() && !self.failed_plainly()
+    }
+
+    /// Whether nothing shows how the operation or the child workflow ended.
+    pub(super) fn is_pending(&self) -> bool {
+        let leaves_doubt = |failure: &Failure| {
+            matches!(
+                failure.standing,
+                Standing::Unknown | Standing::Unsettled | Standing::Unrecorded
+            ) || matches!(failure.category, Category::Timeout | Category::Cancelled)
+        };
+        let is_open = |it: &Outcome| {
+            it.state() == State::Cancelled || it.failed_with().is_some_and(leaves_doubt)
+        };
+        self.entrusted && self.outcome.as_ref().is_none_or(is_open)
     }
 }
 
@@ -100,8 +120,17 @@ impl History {
 
     /// Forgets `task` and its iterations. Says whether there was anything to forget.
     pub(super) fn forget(&mut self, task: &str) -> bool {
-        let last = Unit { task: task.to_owned(), iteration: Some(usize::MAX) };
-        self.steps.extract_if(Unit::whole(task)..=last, |_, _| true).count() > 0
+        self.steps.extract_if(units_of(task), |_, _| true).count() > 0
+    }
+
+    /// The task of each step.
+    pub(super) fn tasks(&self) -> impl Iterator<Item = &String> {
+        self.steps.keys().map(|unit| &unit.task)
+    }
+
+    /// `task` as a whole, then its iterations.
+    pub(super) fn steps_of(&self, task: &str) -> impl Iterator<Item = (&Unit, &Past)> {
+        self.steps.range(units_of(task))
     }
 
     pub(super) fn finished(&self, task: &str) -> Option<&Outcome> {
@@ -137,10 +166,14 @@ impl History {
         let kind = entry.kind.as_str();
         if kind == Kind::TASK_STARTED || kind == Kind::ITERATION_STARTED {
             open.insert(unit.clone());
-            self.steps.insert(unit, Past::default());
+            let past = self.steps.entry(unit).or_default();
+            *past = Past { entrusted: past.entrusted, ..Past::default() };
         } else if kind == Kind::TASK_RESET {
             self.forget(&unit.task);
         } else if REMEMBERED.iter().any(|prefix| kind.starts_with(prefix)) {
+            if let Some(past) = self.steps.get_mut(&unit) {
+                past.entrusted |= kind == INTENDED || kind == Kind::CHILD_STARTED;
+            }
             self.remembered.entry(unit).or_default().push(entry);
         } else if let Some(past) = self.steps.get_mut(&unit) {
             if kind == Kind::VERB_INVOKED || kind == Kind::TOOL_INVOKED {
@@ -153,6 +186,10 @@ impl History {
             }
         }
     }
+}
+
+fn units_of(task: &str) -> RangeInclusive<Unit> {
+    Unit::whole(task)..=Unit { task: task.to_owned(), iteration: Some(usize::MAX) }
 }
 
 fn outcome(entry: &Entry) -> Option<Outcome> {

@@ -18,7 +18,6 @@ const MAX_STEPS: usize = 100_000;
 pub(super) const MAX_ITEMS: usize = 10_000;
 /// Of one fan-out's iterations, and of all the steps that are at work rather than waiting.
 pub(super) const MAX_PARALLEL: usize = 64;
-pub(super) const MAX_CALL_DEPTH: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Budget {

@@ -42,6 +42,13 @@ pub(super) struct Period {
     pub(super) took: Duration,
 }
 
+impl Period {
+    /// A virtual clock can run past what this holds.
+    pub(super) fn millis(self) -> u64 {
+        u64::try_from(self.took.as_millis()).unwrap_or(u64::MAX)
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 pub(super) struct Outcome {
     pub(super) cause: Cause,

@@ -10,10 +10,11 @@ use super::scope::Names;
 use super::task::Job;
 use super::{Category, Failure, call};
 use crate::code::Code;
-use crate::expr::Data;
+use crate::diagnostic::{Diagnostics, Span};
+use crate::expr::{Data, Template};
 use crate::graph::State;
 use crate::syntax::{Law, Recovery};
-use crate::trace::{Event, Unit};
+use crate::trace::{Event, Unit, sha256};
 
 impl Job<'_> {
     pub(super) async fn perform(
@@ -53,23 +54,34 @@ impl Job<'_> {
             self.frame.reset(*cleanup)?;
         }
         let started = self.frame.start(unit, &call::note(&self.task.verb))?;
-        self.record_lifts(unit)?;
+        self.frame.resume.note_start(unit);
+        self.record_lifts(unit, names)?;
         let outcome = self.attempt(unit, names, stop).await;
         drop(slot);
         let outcome = self.extract(self.recover(unit, outcome, names).await).await;
         Ok(Outcome { period: Some(self.frame.period_since(started)), ..outcome })
     }
 
-    fn record_lifts(&self, unit: &Unit) -> Result<(), Failure> {
+    fn record_lifts(&self, unit: &Unit, names: Names<'_>) -> Result<(), Failure> {
         self.task.lift.iter().try_for_each(|lift| {
             let event = match &lift.law {
-                Law::Taint { from } => {
-                    Event::about("lift", unit).fact("law", "taint").field("from", from.as_str())
-                }
+                Law::Taint { from } => Event::about("lift", unit)
+                    .fact("law", "taint")
+                    .field("from", from.as_str())
+                    .fact("value_sha256", self.digest(from, names)),
                 Law::DataAsCode => Event::about("lift", unit).fact("law", "data-as-code"),
             };
             self.frame.record(event.field("because", lift.because.as_str()))
         })
+    }
+
+    /// Of the value that a dotted `name` has. It is masked first, or a weak secret could be guessed.
+    fn digest(&self, name: &str, names: Names<'_>) -> Option<String> {
+        let text = format!("${{{{ {name} }}}}");
+        let span = Span { start: 0, end: text.len() };
+        let template = Template::parse(&text, &text, span, &mut Diagnostics::default());
+        let value = template.render(&names).ok()?;
+        Some(sha256(self.frame.run.masker.value(&value).to_string()))
     }
 
     /// Applies `on_error`.

@@ -1,5 +1,6 @@
 //! All that can be found wrong before the first event.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use onceward_sandbox::Boundary;
@@ -17,7 +18,7 @@ use super::{NotStarted, Options, Services, tools};
 use crate::Checked;
 use crate::builtin::Builtin;
 use crate::expr::Template;
-use crate::syntax::{Agent, Infer, Task, TaskIndex, Verb};
+use crate::syntax::{GOVERNED, Task, Verb};
 use crate::trace::Flaw;
 
 pub(super) async fn prepare(
@@ -29,7 +30,6 @@ pub(super) async fn prepare(
     let mut problems = Vec::from_iter(checked.unrunnable().iter().map(ToString::to_string));
     let secrets = Secrets::load(checked, &boundary, &options.environment, &mut problems);
     let inputs = given_inputs(checked, &options).map_err(|found| problems.extend(found));
-    let from = named_tasks(checked, &options.from, &mut problems);
     let strays = options.answers.keys().filter(|step| !is_prompt(checked, step));
     problems.extend(strays.map(|step| format!("--answer names `{step}`, which is not a prompt")));
     problems.extend(unserved(checked, &options.services));
@@ -42,16 +42,15 @@ pub(super) async fn prepare(
         })?;
     }
     let opened = open(checked, &options)?;
-    Ok((launch(checked, options, boundary, secrets, &opened, from), opened, inputs))
+    Ok((launch(checked, options, boundary, secrets, &opened), opened, inputs))
 }
 
 pub(super) fn launch(
     checked: &Arc<Checked>,
-    Options { services, store, console, answers, .. }: Options,
+    Options { services, store, console, answers, from, .. }: Options,
     boundary: Boundary,
     secrets: Secrets,
     opened: &Opened,
-    from: Vec<TaskIndex>,
 ) -> Launch {
     let settings = clock::settings(&checked.workflow, &Clock::System, Entropy::default());
     let is_seeded = settings.1.0.is_some();
@@ -95,16 +94,6 @@ fn given_inputs(checked: &Checked, options: &Options) -> Result<Inputs, Vec<Stri
     inputs::bind(&checked.workflow, given)
 }
 
-fn named_tasks(checked: &Checked, names: &[String], problems: &mut Vec<String>) -> Vec<TaskIndex> {
-    let find = |name: &String| {
-        let index = checked.workflow.tasks.get_index_of(name);
-        problems
-            .extend(index.is_none().then(|| format!("--from names `{name}`, which is no task")));
-        index
-    };
-    names.iter().filter_map(find).collect()
-}
-
 /// Whether the step at `path` can ask a question.
 fn is_prompt(checked: &Checked, path: &str) -> bool {
     let (step, rest) = path.split_once('/').map_or((path, None), |(step, rest)| (step, Some(rest)));
@@ -122,28 +111,36 @@ fn unserved(checked: &Checked, services: &Services) -> Vec<String> {
     let mut problems = Vec::new();
     for Checked { path, workflow, .. } in checked.with_descendants() {
         for (id, task) in &workflow.tasks {
-            let why = match (&task.verb, tools::server(&task.verb)) {
-                (_, Some(tools::GOVERNED)) => services.governor.as_ref().err().cloned(),
-                (_, Some(server)) => services.mcp.is_program(server).err().map(|it| it.to_string()),
-                (Verb::Infer(Infer { model, .. }) | Verb::Agent(Agent { model, .. }), _) => {
-                    match model.as_ref().or(workflow.model.as_ref()).map(Template::literal) {
-                        Some(model) => model
-                            .and_then(|it| services.models.check(it).err())
-                            .map(|it| it.to_string()),
-                        None => Some("neither it nor the workflow has a `model`".to_owned()),
-                    }
-                }
-                _ => None,
-            };
-            problems.extend(why.map(|why| format!("task `{id}` of {}: {why}", path.display())));
+            let servers = servers(&task.verb).into_iter().filter_map(|server| match &*server {
+                GOVERNED => services.governor.as_ref().err().cloned(),
+                server => services.mcp.is_program(server).err().map(|it| it.to_string()),
+            });
+            let model = workflow.model_of(&task.verb).and_then(Template::literal);
+            let model = model.and_then(|it| services.models.check(it).err());
+            let all = servers.chain(model.map(|it| it.to_string()));
+            problems.extend(all.map(|why| format!("task `{id}` of {}: {why}", path.display())));
         }
     }
     problems
 }
 
+fn servers(verb: &Verb) -> BTreeSet<String> {
+    match verb {
+        Verb::Agent(agent) => tools::named_servers(&agent.tool_set()).collect(),
+        _ => tools::server(verb).map(str::to_owned).into_iter().collect(),
+    }
+}
+
 fn starts_a_process(task: &Task, services: &Services) -> bool {
-    let is_program = |server| services.mcp.is_program(server).unwrap_or_default();
-    matches!(task.verb, Verb::Exec(_)) || tools::server(&task.verb).is_some_and(is_program)
+    let is_program = |server: &str| services.mcp.is_program(server).unwrap_or_default();
+    match &task.verb {
+        Verb::Exec(_) => true,
+        Verb::Agent(agent) => {
+            let list = agent.tool_set();
+            services.mcp.names().any(|it| is_program(it) && list.reaches(&format!("mcp:{it}/")))
+        }
+        verb => tools::server(verb).is_some_and(is_program),
+    }
 }
 
 fn open(checked: &Checked, options: &Options) -> Result<Opened, NotStarted> {
@@ -163,6 +160,12 @@ fn open(checked: &Checked, options: &Options) -> Result<Opened, NotStarted> {
         return Err(refuse(format!("it is a run of `{other}`, not of `{}`", checked.name())));
     } else if let Some(why) = history.why_not_resumable() {
         return Err(refuse(why));
+    }
+    let is_stray = |task: &&String| {
+        !checked.workflow.tasks.contains_key(*task) && !history.tasks().any(|it| it == *task)
+    };
+    if let Some(stray) = options.from.iter().find(is_stray) {
+        return Err(refuse(format!("--from names `{stray}`, which is no task")));
     }
     let is_left_out = |input: &&String| {
         checked.workflow.inputs.contains_key(*input) && !options.inputs.contains_key(*input)

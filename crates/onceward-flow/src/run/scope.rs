@@ -5,9 +5,9 @@ use std::time::SystemTime;
 
 use serde_json::{Map, Value, json};
 
-use super::outcome::Outcome;
+use super::outcome::{Outcome, Period};
 use super::schedule::Schedule;
-use super::{Category, Failure};
+use super::{Category, Failure, Standing};
 use crate::expr::{EvalError, Root, Scope};
 use crate::graph::State;
 use crate::syntax::Task;
@@ -40,12 +40,16 @@ impl Record {
             ("error", error.into()),
             ("started_at", period.and_then(|it| timestamp(it.started)).into()),
             ("ended_at", period.and_then(|it| timestamp(it.started.checked_add(it.took)?)).into()),
-            ("duration_ms", json!(period.map(|it| it.took.as_millis()))),
+            ("duration_ms", period.map(Period::millis).into()),
         ];
         let extracts =
             task.extract.keys().map(|name| (name.as_str(), extracts.remove(name).into()));
         let fields = Value::from_iter::<Vec<(&str, Value)>>(extracts.chain(observed).collect());
-        Self { state, started: period.is_some(), bars, failure, fields }
+        // An open question is a pause, which no handler may take for a failure. A cleanup's does
+        // not keep the run from completing.
+        let waits =
+            !task.unwinds() && failure.as_ref().is_some_and(|it| it.standing == Standing::Waiting);
+        Self { state, started: period.is_some(), bars: bars || waits, failure, fields }
     }
 }
 

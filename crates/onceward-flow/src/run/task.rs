@@ -47,11 +47,15 @@ impl<'a> Job<'a> {
             Err(failure) => return end(failure.into()),
         };
         let names = Names { with: Some(&with), ..Names::new(self.schedule) };
-        match (self.is_wanted(names), &self.task.for_each) {
-            (Err(failure), _) => end(failure.into()),
-            (Ok(false), _) => end(Outcome::skipped()),
-            (Ok(true), None) => self.perform(&unit, names, stop).await,
-            (Ok(true), Some(for_each)) => {
+        match self.is_wanted(names) {
+            Err(failure) => return end(failure.into()),
+            Ok(false) => return end(Outcome::skipped()),
+            Ok(true) => {}
+        }
+        match (self.frame.reshaped(self.task), &self.task.for_each) {
+            (Some(held), _) => end(held.into()),
+            (None, None) => self.perform(&unit, names, stop).await,
+            (None, Some(for_each)) => {
                 end(self.fan_out(&unit, for_each, names, stop).await.unwrap_or_else(Outcome::from))
             }
         }

@@ -111,8 +111,7 @@ pub(crate) fn step_with(permits: Permits, start: &Path, services: Services) -> (
     let options = Options { services, ..recorded.options(start) };
     let boundary = Boundary::new(permits, start, None).unwrap();
     let (checked, opened) = (checked(&[("test.nika", source)]), Opened::create(&recorded).unwrap());
-    let launch =
-        preflight::launch(&checked, options, boundary, Secrets::default(), &opened, vec![]);
+    let launch = preflight::launch(&checked, options, boundary, Secrets::default(), &opened);
     (Step::new(launch.frame(opened), Unit::whole("task"), None), recorded)
 }
 

@@ -19,7 +19,7 @@ use super::{Category, Ended, Ending, Failure, Progress, Standing};
 use crate::Checked;
 use crate::code::Code;
 use crate::graph::State;
-use crate::syntax::{ExecPermit, PermitsBlock, TaskIndex};
+use crate::syntax::{ExecPermit, PermitsBlock};
 use crate::trace::{Event, Flaw, Kind, Store, Unit, Writer, sha256};
 
 /// A trace that is ready to be written, and what it held before.
@@ -60,7 +60,7 @@ pub(super) struct Launch {
     /// The caller's.
     pub(super) settings: (Clock, Entropy),
     /// The tasks that `--from` names.
-    pub(super) from: Vec<TaskIndex>,
+    pub(super) from: Vec<String>,
     /// They keep nothing, not even their finished iterations.
     pub(super) everything: bool,
 }
@@ -123,6 +123,7 @@ fn begin(frame: &Frame, origins: Map<String, Value>, resumed: bool) -> Result<()
         .field("permits_json", declared.map_or(Value::Null, permits_json).to_string())
         .fact("workflow_sha256", sha256(source.as_bytes()))
         .fact("workflow_sha256_lf", sha256(source.replace("\r\n", "\n")))
+        .fact("semantic_hash", frame.checked.semantic_hash.as_str())
         .fact("sandbox", frame.run.services.launcher.as_str())
         .fact("trace_format", 2)
         .fact("engine_version", concat!("onceward ", env!("CARGO_PKG_VERSION")))
@@ -165,6 +166,14 @@ fn finish(schedule: &Schedule, stopped: bool) -> Ended {
         // A cleanup's plain failure is only logged.
         let counts = |failure: &Failure| failure.is_final() || !task.unwinds();
         failures.extend(record.failure.clone().filter(counts).map(|failure| (id.clone(), failure)));
+    }
+    for unit in frame.resume.left_pending(&frame.checked) {
+        let is_told =
+            |(id, it): &(String, Failure)| *id == unit.task && it.standing == Standing::Unknown;
+        if !failures.iter().any(is_told) {
+            let why = "had started, and this run did not come back to learn how it ended";
+            failures.push((unit.to_string(), frame.held(&unit, why, Standing::Unknown)));
+        }
     }
     failures.sort_by_key(|(_, failure)| failure.rank());
     let mut outputs = Map::new();

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::builtins;
 use crate::builtin::Builtin;
-use crate::run::tools::{GOVERNED, judge};
+use crate::run::tools::judge;
 use crate::run::{Args, Category, Failure, Step, governed, tools};
+use crate::syntax::GOVERNED;
 
 /// What providers allow a tool's name, less room for a number that sets it apart.
 const MAX_NAME_BYTES: usize = 58;
@@ -111,10 +112,7 @@ fn require_object(arguments: Option<Args>) -> Result<Args, Failure> {
 /// set up and that one of its wildcards reaches.
 fn servers(step: &Step, list: &ToolSet) -> Vec<String> {
     let services = step.services();
-    let named = list.grants().filter_map(|glob| {
-        let server = glob.to_string().strip_prefix("mcp:")?.split_once('/')?.0.to_owned();
-        (!server.contains('*')).then_some(server)
-    });
+    let named = tools::named_servers(list);
     let known = services.mcp.names().chain(services.governor.as_ref().ok().map(|_| GOVERNED));
     let mut servers: Vec<_> = named.chain(known.map(str::to_owned)).collect();
     servers.sort_unstable();

@@ -57,7 +57,8 @@ async fn a_yes_that_was_not_used_in_time_is_asked_for_again() {
     let body = r#"
 tasks:
   ask: {invoke: {tool: "nika:prompt", args: {message: Go?}}}
-  act: {after: {ask: success}, FAIL}"#;
+  between: {after: {ask: success}, GIVE(1)}
+  act: {after: {between: success}, FAIL}"#;
     // A virtual clock dates the first answer to 1970.
     for (clock, questions) in [("system", 1), ("virtual", 2)] {
         let trace = Recorded::default();
@@ -104,4 +105,38 @@ tasks:
     assert_eq!(views[3]["tasks"][3], json!({ "id": "look", "status": "running" }));
     assert_eq!(ran.all("event_emitted", "payload"), json!([[1]]));
     assert!(ran.trace.memory().shown.contains("warn: careful"));
+}
+
+#[tokio::test]
+async fn an_open_question_fires_no_handler_but_its_own() {
+    let body = r#"
+tasks:
+  ask: {invoke: {tool: "nika:prompt", args: {message: Go?}}}
+  undo: {after: {ask: failure}, GIVE(1)}
+  optional: {on_error: {skip: true}, invoke: {tool: "nika:prompt", args: {message: More?}}}
+  without: {after: {optional: skipped}, GIVE(1)}"#;
+    let ran = run(body).await;
+    ran.assert_outcomes(&[("undo", "cancelled/upstream"), ("without", "success/normal")]);
+    assert_eq!(ran.ended.ending, Ending::Waiting);
+}
+
+#[tokio::test]
+async fn a_virtual_wait_may_be_longer_than_a_duration_can_say() {
+    let retry = "max_attempts: 5, jitter: false, on_codes: [NIKA-BUILTIN-ASSERT-001], \
+        backoff_ms: 9000000000000000000, backoff_max_ms: 9000000000000000000";
+    let ran =
+        run(&format!("run: {{clock: virtual}}\ntasks: {{t: {{retry: {{{retry}}}, FAIL}}}}")).await;
+    assert_eq!(ran.all("task_failed", "duration_ms"), json!([u64::MAX]));
+}
+
+#[tokio::test]
+async fn the_servers_that_an_agent_names_must_be_set_up() {
+    for (server, cause) in [("onceward", "there is no server"), ("notes", "task `t`")] {
+        let source = format!(
+            "{{nika: a, model: mock/echo, permits: {{tools: ['*']}}, \
+              tasks: {{t: {{agent: {{prompt: p, tools: ['mcp:{server}/*']}}}}}}}}"
+        );
+        let refusal = Recorded::default().run(&[("a", &source)], |_| {}).await.unwrap_err();
+        assert!(refusal.to_string().contains(cause), "{refusal}");
+    }
 }

@@ -86,3 +86,31 @@ tasks:
     let ran = run(&body.replace("DATA", &data)).await;
     assert!(ran.all("log", "data")[0].as_str().unwrap().contains("not recorded"));
 }
+
+#[tokio::test]
+async fn no_piece_of_a_secret_is_quoted_from_a_jq_program() {
+    let body = r#"
+secrets: {key: {source: env, key: KEY, egress: [{to: "nika:jq"}]}}
+tasks: {t: {invoke: {tool: "nika:jq", args: {expression: ". ${{ secrets.key }}"}}}}"#;
+    let ran =
+        run_with(&[body], |it| it.environment = Box::new(|_| Some("hunter-2000".into()))).await;
+    assert_eq!(ran.ended.ending, Ending::Failed);
+    assert!(!String::from_utf8_lossy(&ran.trace.memory().traces[0]).contains("hunter"));
+}
+
+#[tokio::test]
+async fn the_semantic_hash_ignores_how_a_workflow_is_written() {
+    let hash = async |body| run(body).await.all("workflow_started", "semantic_hash");
+    let plain = hash("tasks: {t: {timeout: 1s, GIVE(1)}}").await;
+    assert_eq!(plain, hash("# Why\ntasks:\n  t: {GIVE(1), timeout: '1s'}").await);
+    assert_ne!(plain, hash("tasks: {t: {timeout: 2s, GIVE(1)}}").await);
+}
+
+#[tokio::test]
+async fn a_lift_is_recorded_with_the_digest_of_its_value() {
+    let ran = run(r#"
+inputs: {flag: {type: string, default: a}}
+tasks: {t: {lift: [{law: taint, from: inputs.flag, because: b}], GIVE("${{ inputs.flag }}")}}"#)
+    .await;
+    assert_eq!(ran.all("lift", "value_sha256"), json!([crate::trace::sha256(r#""a""#)]));
+}

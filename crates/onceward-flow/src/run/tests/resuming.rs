@@ -201,3 +201,69 @@ async fn no_silent_rerun_of_an_agent_that_failed_after_an_effect() {
     assert_eq!(site.run(&[body], &[]).await.ending, Ending::Failed);
     assert_eq!(site.run(&[body], &[]).await.ending, Ending::Unknown);
 }
+
+#[tokio::test]
+async fn no_silent_rerun_of_an_effect_that_gained_or_lost_its_for_each() {
+    let child = "tasks: {put: {COUNT(a)}}";
+    let inputs = "inputs: {file: {type: string, default: a}}";
+    for verb in ["COUNT(${{ inputs.file }})", "invoke: {workflow: child.nika}"] {
+        let [one, each] = ["", "for_each: {items: [1]}, "]
+            .map(|keys| format!("{inputs}\ntasks: {{t: {{{keys}{verb}}}}}"));
+        for (before, after) in [(&one, &each), (&each, &one)] {
+            let site = Site::new(&["a"]);
+            site.run(&[before, child], &[]).await;
+            for _ in 0..2 {
+                let ended = site.run(&[after, child], &[]).await;
+                assert_eq!((ended.ending, site.counts(["a"])), (Ending::Waiting, [1]), "{after}");
+            }
+            for from in [&["t"][..], &[]] {
+                let ended = site.run(&[after, child], from).await;
+                assert_eq!((ended.ending, site.counts(["a"])), (Ending::Completed, [2]), "{after}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn no_silent_rerun_of_an_effect_that_was_killed_and_renamed() {
+    let site = Site::new(&["a"]);
+    site.run(&["tasks: {old: {COUNT(a)}}"], &[]).await;
+    site.kill_at(0, "task_completed");
+    let renamed = ["tasks: {new: {COUNT(a)}}"];
+    let ended = site.run(&renamed, &[]).await;
+    assert_eq!((ended.ending, ended.failures[0].1.held_task()), (Ending::Unknown, Some("old")));
+    for from in [&["old"][..], &[]] {
+        let ended = site.run(&renamed, from).await;
+        assert_eq!((ended.ending, site.counts(["a"])), (Ending::Completed, [2]));
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_was_killed_is_neither_repeated_nor_forgotten() {
+    let parent = "tasks: {call: {invoke: {workflow: child.nika}}}";
+    let child = "tasks: {put: {COUNT(a)}}";
+    for changed in ["call: {for_each: {items: [1]}, ", "call: {when: false, ", "other: {"] {
+        let site = Site::new(&["a"]);
+        site.run(&[parent, child], &[]).await;
+        site.kill_at(0, "child_ended");
+        site.kill_at(1, "task_completed");
+        for _ in 0..2 {
+            let ended = site.run(&[&parent.replace("call: {", changed), child], &[]).await;
+            assert_eq!((ended.ending, ended.failures.len()), (Ending::Unknown, 1), "{changed}");
+            assert_eq!(site.counts(["a"]), [1]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_unknown_operation_stays_unknown_when_its_step_is_skipped() {
+    let (server, trace) = (Arc::new(Doubtful::default()), Recorded::default());
+    for (when, resume) in [(true, None), (false, Some("0".to_owned()))] {
+        let body = format!("tasks: {{change: {{when: {when}, PROPOSE}}}}");
+        let adjust = |options: &mut Options| {
+            options.resume = resume;
+            options.services.governor = Ok(server.clone());
+        };
+        assert_eq!(run_in(&trace, &[&body], adjust).await.unwrap().ending, Ending::Unknown);
+    }
+}

@@ -105,7 +105,7 @@ tasks:
   next: {after: {work: success}, WAIT(1s)}
   early: {after: {work: unwind, next: success}, GIVE(1)}
   both: {after: {work: unwind, next: unwind}, GIVE(1)}
-  ping: {after: {pong: unwind}, GIVE(1)}
+  ping: {after: {pong: success}, GIVE(1)}
   pong: {after: {ping: unwind}, GIVE(1)}")
     .await;
     assert_eq!(ran.all("task_started", "task"), json!(["work", "next", "both"]));

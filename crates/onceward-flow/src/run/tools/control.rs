@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::builtin::is_event_name;
 use crate::expr::to_text;
 use crate::run::{Args, Failure, Step, parse_args};
 use crate::syntax::parse_duration;
@@ -28,11 +29,8 @@ pub(super) fn log(step: &Step, mut args: Args) -> Result<Value, Failure> {
 
 pub(super) fn emit(step: &Step, mut args: Args) -> Result<Value, Failure> {
     let payload = args.remove("payload").unwrap_or_default();
-    let is_name = |name: &&str| {
-        name.starts_with(|first: char| first.is_ascii_lowercase())
-            && name.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' | b'-'))
-    };
-    let Some(name) = args.get("event_type").and_then(Value::as_str).filter(is_name) else {
+    let name = args.get("event_type").and_then(Value::as_str);
+    let Some(name) = name.filter(|name| is_event_name(name)) else {
         return Err(Failure::builtin("emit", 1, "`event_type` must match ^[a-z][a-z0-9_.-]*$"));
     };
     let event = Event::about("event_emitted", step.unit()).field("event_type", name);

@@ -9,15 +9,13 @@ mod notify;
 mod prompt;
 
 use onceward_sandbox::Verdict;
+use onceward_sandbox::permits::ToolSet;
 use serde_json::Value;
 
 use super::{Args, Category, Failure, Step, governed};
 use crate::builtin::Builtin;
-use crate::syntax::{Target, Tool, Verb};
+use crate::syntax::{GOVERNED, Target, Tool, Verb};
 use crate::trace::{Event, Kind};
-
-/// The server whose tools are Onceward's own operations.
-pub(super) const GOVERNED: &str = "onceward";
 
 pub(super) async fn call(step: &Step, tool: &Tool, args: Args) -> Result<Value, Failure> {
     admit(step, tool, &args)?;
@@ -51,6 +49,14 @@ pub(super) fn server(verb: &Verb) -> Option<&str> {
     let Verb::Invoke(invoke) = verb else { return None };
     let Target::Tool(Tool::Mcp { server, .. }) = &invoke.target.value else { return None };
     Some(server)
+}
+
+/// The MCP servers that an agent's `list` names in full, and does not exclude.
+pub(super) fn named_servers(list: &ToolSet) -> impl Iterator<Item = String> {
+    list.grants().filter_map(|glob| {
+        let server = glob.to_string().strip_prefix("mcp:")?.split_once('/')?.0.to_owned();
+        (!server.contains('*') && list.reaches(&format!("mcp:{server}/"))).then_some(server)
+    })
 }
 
 pub(super) fn is_governed(verb: &Verb) -> bool {

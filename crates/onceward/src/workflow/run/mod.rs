@@ -4,7 +4,7 @@ mod progress;
 mod traces;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     env,
     io::{self, IsTerminal, Write},
     path::PathBuf,
@@ -148,8 +148,7 @@ impl Run {
         text.field("trace", &trace);
         text.field("head", &ended.head);
         if ended.ending != Ending::Completed {
-            text.field("next", "To go on from here, with the same options as before:");
-            text.command("", &["run", &self.file.to_string_lossy(), "--resume", &trace]);
+            self.advise(ended, &trace, &mut text);
         } else if !self.json
             && let Err(error) = print(&Value::from(ended.outputs.clone()).to_string())
         {
@@ -158,6 +157,19 @@ impl Run {
         }
         Console::default().progress(&text);
         exit
+    }
+
+    fn advise(&self, ended: &Ended, trace: &str, text: &mut Text) {
+        let held = BTreeSet::from_iter(ended.failures.iter().filter_map(|(_, it)| it.held_task()));
+        let lead = match held.is_empty() {
+            true => "To go on from here",
+            false => "Look at what was done. To do it again",
+        };
+        text.field("next", format!("{lead}, with the same options as before:"));
+        let file = self.file.to_string_lossy();
+        let mut arguments = vec!["run", &file, "--resume", trace];
+        arguments.extend(held.into_iter().flat_map(|task| ["--from", task]));
+        text.command("", &arguments);
     }
 }
 

@@ -37,7 +37,14 @@ pub(crate) async fn only_output(
     input: &Value,
 ) -> Result<Value, String> {
     let outputs = step.services().jq.run(program, input, step.run_started()).await;
-    match <[Value; 1]>::try_from(outputs.map_err(|error| error.to_string())?) {
+    let outputs = outputs.map_err(|error| {
+        // The compiler quotes a piece of the program, and the mask knows only whole secrets.
+        if step.mask(program) != program && crate::jq::compile(program).is_err() {
+            return "the jq program, which holds a secret, does not compile".to_owned();
+        }
+        error.to_string()
+    })?;
+    match <[Value; 1]>::try_from(outputs) {
         Ok([only]) => Ok(only),
         Err(all) => Err(format!(
             "the jq program gave {} values, and must give one; `[ ... ]` collects them",

@@ -38,7 +38,7 @@ async fn a_killed_run_repeats_no_effect_until_it_is_told_to() {
     child.kill().await.unwrap();
     rig.write(&trace, rig.read(&trace) + r#"{"chain":"torn"#);
     assert_says(&rig.run(&["verify", &trace]).await.expect(5), "INCOMPLETE — ");
-    assert_says(&rig.run(&resume).await.expect(5), "--from second");
+    assert_says(&rig.run(&resume).await.expect(5), &format!("{trace} --from second"));
     assert_eq!(rig.read("out/log"), "first\nsecond\n");
 
     rig.write("out/go", "");
@@ -65,7 +65,9 @@ async fn an_interrupted_run_cleans_up_and_ends_its_trace() {
 
 #[tokio::test]
 async fn a_failure_is_tried_again_unless_the_effect_may_have_been_done() {
-    for (ending, code, log) in [("exit 3", 1, "x\nx\n"), ("echo not json", 5, "x\n")] {
+    for (ending, code, log) in
+        [("exit 3", 1, "x\nx\n"), ("kill -9 $$", 5, "x\n"), ("echo not json", 5, "x\n")]
+    {
         let rig = project();
         rig.write("effect.sh", format!("echo x >> out/log; {ending}"));
         let workflow = rig.read("w.nika").replace("first] }", "first], decode: json }");
