@@ -7,13 +7,15 @@ mod code;
 mod diagnostic;
 mod expr;
 mod graph;
-pub mod jq;
+mod jq;
+mod page;
 mod radius;
 pub mod run;
 mod suggest;
 mod syntax;
 pub mod trace;
 mod types;
+pub mod worker;
 mod yaml;
 
 pub use self::check::{Checked, Files, Findings, Report, Unrunnable, check, check_permits};

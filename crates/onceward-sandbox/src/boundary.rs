@@ -11,7 +11,9 @@ use std::sync::Arc;
 
 use url::Url;
 
-use crate::permits::{self, Access, Anchor, Host, Location, PathGlob, Permits};
+use crate::permits::{
+    self, Access, Anchor, Host, HostGrant, Location, PathGlob, Permits, Programs,
+};
 use crate::verdict::{Plane, SinkError, Verdict, Witness};
 
 /// What a sink asks before an effect. Cheap to clone.
@@ -23,6 +25,7 @@ pub struct Boundary {
     own: Arc<Permits>,
     callers: Vec<Arc<Permits>>,
     origin: Arc<Origin>,
+    guarded: Arc<[PathBuf]>,
 }
 
 #[derive(Debug)]
@@ -43,7 +46,18 @@ impl Boundary {
         }
         let home = home.filter(|home| home.is_absolute() && home.to_str().is_some());
         let origin = Arc::new(Origin { start, held, home: home.map(Path::to_owned) });
-        Ok(Self { own: origin.settle(permits), callers: Vec::new(), origin })
+        Ok(Self {
+            own: origin.settle(permits),
+            callers: Vec::new(),
+            origin,
+            guarded: Arc::default(),
+        })
+    }
+
+    /// The same, but no grant makes `files` writable. Relative ones begin at the start directory.
+    #[must_use]
+    pub fn guarding(self, files: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { guarded: self.guarded.iter().cloned().chain(files).collect(), ..self }
     }
 
     /// The boundary of a child workflow whose own block is `child`.
@@ -51,7 +65,21 @@ impl Boundary {
         Self {
             own: self.origin.settle(child),
             callers: self.callers.iter().chain([&self.own]).cloned().collect(),
-            origin: Arc::clone(&self.origin),
+            ..self.clone()
+        }
+    }
+
+    /// The boundary of an MCP server, which may be any program and may also read its `code`. The
+    /// blocks stay apart, since a link that any one of them could have made is suspect.
+    pub(crate) fn for_server(&self, code: &[PathGlob]) -> Self {
+        let widen = |block: &Arc<Permits>| {
+            let read = block.read.iter().chain(code).cloned().collect();
+            self.origin.settle(Permits { read, programs: Programs::Any, ..Permits::clone(block) })
+        };
+        Self {
+            own: widen(&self.own),
+            callers: self.callers.iter().map(widen).collect(),
+            ..self.clone()
         }
     }
 
@@ -66,6 +94,10 @@ impl Boundary {
 
     pub fn home(&self) -> Option<&Path> {
         self.origin.home.as_deref()
+    }
+
+    pub(crate) fn guarded(&self) -> &[PathBuf] {
+        &self.guarded
     }
 
     /// Every block in force, the innermost first, with `~` expanded.
@@ -109,13 +141,6 @@ impl Boundary {
         self.blocks().all(|block| block.paths(access).covering(location).is_some())
     }
 
-    /// The grant that admits `location`; of several, the one with the longest literal prefix.
-    pub fn covering(&self, access: Access, location: &Location) -> Option<&PathGlob> {
-        let grants: Option<Vec<_>> =
-            self.blocks().map(|block| block.paths(access).covering(location)).collect();
-        grants?.into_iter().max_by_key(|grant| grant.prefix().names().len())
-    }
-
     /// Whether a walk has any reason to enter `directory`.
     pub fn reaches_beneath(&self, access: Access, directory: &Location) -> bool {
         self.blocks().all(|block| block.paths(access).reaches_beneath(directory))
@@ -138,6 +163,14 @@ impl Boundary {
     /// Whether a child process could be admitted to any host, and so needs a proxy.
     pub fn has_network(&self) -> bool {
         self.blocks().all(|block| !block.hosts.is_empty())
+    }
+
+    /// Whether any name or address of this machine is admitted.
+    pub fn has_loopback(&self) -> bool {
+        self.own.hosts.iter().any(|grant| match grant {
+            HostGrant::Exactly(host) => host.is_loopback() && self.judge_host(host).is_allowed(),
+            HostGrant::AnyPublic => false,
+        })
     }
 
     /// See [`Permits::judge_url`].

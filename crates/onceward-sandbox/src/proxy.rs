@@ -180,12 +180,17 @@ impl Proxy {
         if !verdict.is_allowed() {
             verdict.at(Layer::Os).enforce(witness)?;
         }
-        resolve(&self.boundary, witness, Layer::Os, host, *port).await.map_err(
-            |error| match error {
+        // A verdict on a host says nothing of the port, and the trace should.
+        let with_port = |verdict: &Verdict| {
+            let why = format!("{} (port {port})", verdict.why);
+            witness.record(&Verdict { why, ..verdict.clone() })
+        };
+        resolve(&self.boundary, &with_port, Layer::Os, host, *port).await.map_err(|error| {
+            match error {
                 ResolveError::Sink(error) => error.into(),
                 ResolveError::Lookup { .. } => Failure::unreachable(error),
-            },
-        )
+            }
+        })
     }
 }
 

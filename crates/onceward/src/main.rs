@@ -15,8 +15,8 @@ use clap::{Parser, Subcommand};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// The argument that makes this program a process in which jq programs run.
-const JQ_WORKER: &str = "jq-worker";
+/// The argument that makes this program a process that runs jq programs and converts pages.
+const WORKER: &str = "flow-worker";
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -67,8 +67,8 @@ impl Failure {
 
 fn main() -> ExitCode {
     // The program's own child processes start here, before there is a second thread.
-    if std::env::args_os().nth(1).is_some_and(|first| first == JQ_WORKER) {
-        return onceward_flow::jq::serve();
+    if std::env::args_os().nth(1).is_some_and(|first| first == WORKER) {
+        return onceward_flow::worker::serve();
     }
     match Command::try_parse() {
         Ok(command) => run(command),

@@ -6,56 +6,22 @@ mod program;
 mod tests;
 mod value;
 
-use std::{
-    ffi::OsString,
-    path::PathBuf,
-    process::ExitCode,
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::time::SystemTime;
 
-use onceward_sandbox::worker::{self, WorkerError, Workers};
+use onceward_sandbox::worker::WorkerError;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub(crate) use self::program::compile;
-
-const TIME_LIMIT: Duration = Duration::from_secs(5);
-const MEMORY_GIB: u64 = 2;
+use crate::worker::{Job, MEMORY_GIB, TIME_LIMIT, Worker};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct Error(String);
 
-/// Runs jq programs. Clones share their processes.
-#[derive(Clone)]
-pub struct Jq(Place);
-
-#[derive(Clone)]
-enum Place {
-    Child(Arc<Workers>),
-    #[cfg(test)]
-    Here,
-}
-
-impl Jq {
-    /// `program`, given `arguments`, must call [`serve`].
-    pub fn in_child(
-        program: impl Into<PathBuf>,
-        arguments: impl IntoIterator<Item = impl Into<OsString>>,
-    ) -> Self {
-        let arguments = arguments.into_iter().map(Into::into).collect();
-        Self(Place::Child(Arc::new(Workers::new(program.into(), arguments))))
-    }
-
-    /// Without limits on time and memory.
-    #[cfg(test)]
-    pub(crate) fn in_process() -> Self {
-        Self(Place::Here)
-    }
-
+impl Worker {
     /// Every value that `program` gives. To the program, the time is always `now`.
-    pub(crate) async fn run(
+    pub(crate) async fn jq(
         &self,
         program: &str,
         input: &Value,
@@ -63,21 +29,13 @@ impl Jq {
     ) -> Result<Vec<Value>, Error> {
         let now = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs_f64();
         let request = format!("[{},{input},{}]", json!(program), json!(now));
-        let reply = match &self.0 {
-            Place::Child(workers) => workers.ask(&request, TIME_LIMIT).await?,
-            #[cfg(test)]
-            Place::Here => answer(&request),
-        };
+        let reply = self.ask(Job::Jq, request).await?;
         serde_json::from_str(&reply).map_err(|error| Error(format!("jq's reply: {error}")))?
     }
 }
 
-/// The whole life of a process that [`Jq::in_child`] starts.
-pub fn serve() -> ExitCode {
-    worker::serve(MEMORY_GIB << 30, answer)
-}
-
-fn answer(request: &str) -> String {
+/// The worker's side of [`Worker::jq`].
+pub(crate) fn answer(request: &str) -> String {
     let outputs = serde_json::from_str::<(String, _, _)>(request)
         .map_err(|error| Error(format!("jq cannot read its input: {error}")))
         .and_then(|(text, input, now)| program::run(&text, input, now));

@@ -2,12 +2,13 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
-use super::{Jq, compile, program::MAX_PROGRAM_BYTES};
+use super::{compile, program::MAX_PROGRAM_BYTES};
+use crate::worker::Worker;
 
 async fn run(program: &str, input: Value) -> Result<Value, String> {
     let now = UNIX_EPOCH + Duration::from_secs(86_400);
     compile(program).unwrap();
-    let outputs = Jq::in_process().run(program, &input, now).await;
+    let outputs = Worker::in_process().jq(program, &input, now).await;
     outputs.map(Value::from).map_err(|error| error.to_string())
 }
 
@@ -68,7 +69,7 @@ async fn what_the_check_refuses_does_not_run_either() {
     ] {
         let refusal = compile(program).unwrap_err();
         assert!(refusal.to_string().contains(cause), "{program}: {refusal}");
-        assert_eq!(Jq::in_process().run(program, &json!(0), UNIX_EPOCH).await, Err(refusal));
+        assert_eq!(Worker::in_process().jq(program, &json!(0), UNIX_EPOCH).await, Err(refusal));
     }
 }
 

@@ -59,6 +59,8 @@ pub struct Options {
     /// Where relative paths begin.
     pub start: PathBuf,
     pub home: Option<PathBuf>,
+    /// Files that no grant lets the run change.
+    pub guarded: Vec<PathBuf>,
     /// For secrets, and for inputs given as `@env:NAME`.
     pub environment: Box<Environment>,
     /// As typed: JSON, or else text.

@@ -148,7 +148,7 @@ impl Job<'_> {
             Failure::new(code, Category::Variable, format!("extract `{name}` {why}"))
         };
         let run = &self.frame.run;
-        let values = run.services.jq.run(program, output, self.frame.started).await;
+        let values = run.services.worker.jq(program, output, self.frame.started).await;
         let values =
             values.map_err(|why| failure(Code::JQ_FAILED.as_str(), format!("failed: {why}")))?;
         match <[Value; 1]>::try_from(values) {

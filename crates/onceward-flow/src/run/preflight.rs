@@ -26,7 +26,8 @@ pub(super) async fn prepare(
     options: Options,
 ) -> Result<(Launch, Opened, Inputs), NotStarted> {
     let boundary = Boundary::new(checked.permits.clone(), &options.start, options.home.as_deref())
-        .map_err(|error| NotStarted::Unable(format!("cannot open the directory: {error}")))?;
+        .map_err(|error| NotStarted::Unable(format!("cannot open the directory: {error}")))?
+        .guarding(options.guarded.iter().cloned());
     let mut problems = Vec::from_iter(checked.unrunnable().iter().map(ToString::to_string));
     let secrets = Secrets::load(checked, &boundary, &options.environment, &mut problems);
     let inputs = given_inputs(checked, &options).map_err(|found| problems.extend(found));

@@ -8,11 +8,11 @@ use onceward_sandbox::model::Models;
 use onceward_sandbox::process::Launcher;
 
 use super::Governor;
-use crate::jq::Jq;
+use crate::worker::Worker;
 
 #[derive(Clone)]
 pub struct Services {
-    pub jq: Jq,
+    pub worker: Worker,
     pub launcher: Launcher,
     pub http: Http,
     pub models: Models,

@@ -14,8 +14,8 @@ use super::secrets::Secrets;
 use super::workflow::Opened;
 use super::{Console, Ended, NotStarted, Options, Progress, Services, Step, preflight};
 use crate::check::testing::checked;
-use crate::jq::Jq;
 use crate::trace::{Medium, Reader, Store, Unit};
+use crate::worker::Worker;
 
 /// The store and the console of a run. Traces are named `0`, `1` and so on.
 #[derive(Clone, Default)]
@@ -63,6 +63,7 @@ impl Recorded {
     pub(crate) fn options(&self, start: &Path) -> Options {
         Options {
             start: start.to_owned(),
+            guarded: Vec::new(),
             home: None,
             environment: Box::new(|_| None),
             inputs: BTreeMap::new(),
@@ -91,7 +92,7 @@ impl Recorded {
 
 pub(crate) fn services() -> Services {
     Services {
-        jq: Jq::in_process(),
+        worker: Worker::in_process(),
         launcher: Default::default(),
         http: Default::default(),
         models: Default::default(),

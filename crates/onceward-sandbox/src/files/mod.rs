@@ -4,6 +4,7 @@
 //! Everything here blocks.
 
 mod place;
+mod route;
 mod search;
 mod secret;
 #[cfg(test)]
@@ -12,10 +13,10 @@ mod write;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::fd::OwnedFd;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use self::place::{Found, Place};
+use self::place::Place;
+pub use self::route::{End, FileId, Held, Route};
 pub use self::search::Search;
 pub use self::secret::read_secret;
 pub use self::write::Existing;
@@ -60,17 +61,6 @@ impl FileError {
     }
 }
 
-/// What the literal prefix of a grant leads to.
-#[derive(Debug)]
-pub struct Held {
-    /// Absolute, and with no link in it.
-    pub path: PathBuf,
-    /// `O_PATH` on Linux. `None` if nothing is there yet.
-    pub object: Option<OwnedFd>,
-    /// The directory that holds it or, if that is missing too, the nearest that exists.
-    pub parent: OwnedFd,
-}
-
 /// How a place that a link led to must lie to a grant.
 #[derive(Clone, Copy)]
 enum Fit {
@@ -89,15 +79,6 @@ impl<'a> Files<'a> {
         let location = self.boundary.locate(path);
         let place = self.reach(Access::Read, &location)?;
         place.read().map_err(FileError::at(&location))
-    }
-
-    /// The object that a grant names, to hand to the kernel. Refused if a link leads out of the
-    /// boundary.
-    pub fn hold(&self, access: Access, grant: &PathGlob) -> Result<Held, FileError> {
-        let prefix = grant.prefix();
-        let above = self.above(access, |grants| grants.enclosing(grant));
-        let place = self.follow(access, prefix, above, Fit::Within)?;
-        place.into_held().map_err(FileError::at(prefix))
     }
 
     /// Judges `location`, and then what it leads to.
@@ -136,7 +117,7 @@ impl<'a> Files<'a> {
         place: &Place,
         fit: Fit,
     ) -> Result<(), SinkError> {
-        if !place.crossed_link {
+        if place.links.is_empty() {
             return Ok(());
         }
         let leads = format!("`{location}` leads through a link to `{}`", place.path.display());
@@ -167,12 +148,19 @@ impl<'a> Files<'a> {
         let process = path.strip_prefix("/proc").ok().and_then(|rest| rest.iter().next()?.to_str());
         let why = if access == Access::Write && is_state {
             format!("`{location}` is in `{STATE_DIRECTORY}`, which no grant lets a workflow change")
+        } else if access == Access::Write && self.is_guarded(path) {
+            format!("`{location}` governs this run, so no grant lets the workflow change it")
         } else if process.is_some_and(|id| id.parse::<u32>().is_ok()) {
             format!("`{location}` belongs to a running process, which no grant opens")
         } else {
             return Ok(());
         };
         Verdict::deny(Plane::Fs, location, why).enforce(self.witness)
+    }
+
+    fn is_guarded(&self, path: &Path) -> bool {
+        let mut routes = self.boundary.guarded().iter().filter_map(|file| self.route(file).ok());
+        routes.any(|route| route.path == path || route.links.iter().any(|link| link == path))
     }
 }
 
@@ -201,15 +189,5 @@ fn too_large(limit: usize) -> io::Error {
 impl Place {
     fn read(&self) -> io::Result<Vec<u8>> {
         read_at_most(self.open()?, MAX_FILE_BYTES)
-    }
-
-    fn into_held(self) -> io::Result<Held> {
-        let object = match self.found {
-            Found::Directory(directory) => Some(directory),
-            Found::File { name, .. } => Some(place::pin(&self.parent, &name)?),
-            Found::Nothing { .. } => None,
-            Found::Obstacle(errno) => return Err(errno.into()),
-        };
-        Ok(Held { path: self.path, object, parent: self.parent })
     }
 }

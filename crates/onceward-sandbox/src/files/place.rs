@@ -36,7 +36,8 @@ pub(super) struct Place {
     /// The last directory on the way.
     pub(super) parent: OwnedFd,
     pub(super) found: Found,
-    pub(super) crossed_link: bool,
+    /// Where each link on the way is.
+    pub(super) links: Vec<PathBuf>,
     /// It crossed a link that is not tolerated, so `path` has yet to be judged.
     pub(super) strayed: bool,
 }
@@ -80,23 +81,29 @@ impl Place {
         let mut ahead: VecDeque<_> = names(&location.truncated(above).to_path(), true).collect();
         let beneath = location.names().iter().skip(above);
         ahead.extend(beneath.map(|name| Name { text: name.into(), is_above_grant: false }));
+        Self::walk(boundary, ahead)
+    }
 
+    /// Every link in `path` is tolerated, unless the workflow could have made it.
+    pub(super) fn along(boundary: &Boundary, path: &Path) -> io::Result<Self> {
+        Self::walk(boundary, names(path, true).collect())
+    }
+
+    fn walk(boundary: &Boundary, mut ahead: VecDeque<Name>) -> io::Result<Self> {
         let start = boundary.start_fd().try_clone_to_owned()?;
         let mut place = Self {
             path: boundary.start().to_owned(),
             parent: start.try_clone()?,
             found: Found::Directory(start),
-            crossed_link: false,
+            links: Vec::new(),
             strayed: false,
         };
-        let mut links = 0;
         while let Some(Name { text, is_above_grant }) = ahead.pop_front() {
             let Some(target) = place.step(text)? else { continue };
-            links += 1;
             let is_tolerated = is_above_grant && !is_writable(boundary, &place.path);
-            place.crossed_link = true;
+            place.links.push(place.path.clone());
             place.strayed |= !is_tolerated;
-            if links > MAX_LINKS {
+            if place.links.len() > MAX_LINKS {
                 place.found = Found::Obstacle(Errno::LOOP);
                 continue;
             }
@@ -159,12 +166,16 @@ impl Place {
     }
 
     pub(super) fn open(&self) -> io::Result<File> {
-        // What was a regular file a moment ago may be a FIFO or a terminal now.
-        let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | NO_LINK;
-        let file = openat(&self.parent, self.file()?.0, flags, Mode::empty()).map_err(swapped)?;
-        require_regular(&fstat(&file)?)?;
-        Ok(file.into())
+        open_regular(&self.parent, self.file()?.0, OFlags::RDONLY)
     }
+}
+
+pub(super) fn open_regular(directory: &OwnedFd, name: &OsStr, access: OFlags) -> io::Result<File> {
+    // What was a regular file a moment ago may be a FIFO or a terminal now.
+    let flags = access | OFlags::NONBLOCK | OFlags::NOCTTY | NO_LINK;
+    let file = openat(directory, name, flags, Mode::empty()).map_err(swapped)?;
+    require_regular(&fstat(&file)?)?;
+    Ok(file.into())
 }
 
 /// Whether a process under `boundary` could have made a link at `path`.
@@ -195,15 +206,6 @@ pub(super) fn look(directory: &OwnedFd, name: &OsStr) -> Result<Entry, Errno> {
 
 pub(super) fn open_directory(parent: impl AsFd, name: &OsStr) -> Result<OwnedFd, Errno> {
     openat(parent, name, HANDLE | OFlags::DIRECTORY | NO_LINK, Mode::empty())
-}
-
-/// A handle on a file that is neither read nor written through.
-pub(super) fn pin(parent: &OwnedFd, name: &OsStr) -> io::Result<OwnedFd> {
-    let file = openat(parent, name, HANDLE | NO_LINK, Mode::empty()).map_err(swapped)?;
-    match FileType::from_raw_mode(fstat(&file)?.st_mode) {
-        FileType::Symlink => Err(swapped(Errno::LOOP)),
-        _ => Ok(file),
-    }
 }
 
 fn reopen(path: &Path) -> Result<OwnedFd, Errno> {

@@ -86,7 +86,7 @@ impl Files<'_> {
         let mut walk = Walk {
             files: *self,
             search,
-            is_linked: place.crossed_link,
+            is_linked: !place.links.is_empty(),
             entries: 0,
             found: Vec::new(),
         };

@@ -1,19 +1,21 @@
 //! Changing files. New content is written beside the old and then takes its name, so a write that
-//! fails leaves the old content, and no reader sees half a file.
+//! fails leaves the old content, and no reader sees half a file. Only a file that a running child
+//! was granted alone is written in place.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::fchown;
+use std::path::Path;
 
 use parking_lot::Mutex;
 use rustix::fs::{self, AtFlags, Mode, OFlags, Stat};
 use rustix::io::Errno;
 
-use super::place::{Found, NO_LINK, Place, open_directory};
+use super::place::{Found, NO_LINK, Place, open_directory, open_regular};
 use super::{FileError, Files, Fit, MAX_FILE_BYTES, too_large};
-use crate::os::take_name;
+use crate::os::{Occupant, with_occupant};
 use crate::permits::Access;
 
 /// Held from an edit's read to its write, so that parallel edits of one file all count.
@@ -85,8 +87,8 @@ impl Place {
         if content.len() > MAX_FILE_BYTES {
             return Err(too_large(MAX_FILE_BYTES));
         }
-        if let Found::Nothing { directories, name } = &self.found {
-            let put = |directory: &OwnedFd| put(directory, name, content, None, existing);
+        if let Found::Nothing { directories, .. } = &self.found {
+            let put = |directory: &OwnedFd| put(directory, &self.path, content, None, existing);
             return within_new(&self.parent, directories, &put);
         }
         let (name, old) = self.file()?;
@@ -95,7 +97,7 @@ impl Place {
         }
         // A rename asks only the directory, and would replace a file that was made read-only.
         fs::accessat(&self.parent, name, fs::Access::WRITE_OK, AtFlags::empty())?;
-        put(&self.parent, name, content, Some(old), existing)
+        put(&self.parent, &self.path, content, Some(old), existing)
     }
 }
 
@@ -121,11 +123,12 @@ fn within_new(
 
 fn put(
     directory: &OwnedFd,
-    name: &OsStr,
+    path: &Path,
     content: &[u8],
     old: Option<&Stat>,
     existing: Existing,
 ) -> io::Result<()> {
+    let name = path.file_name().ok_or(Errno::ISDIR)?;
     let draft = format!(".onceward-{:016x}.tmp", fastrand::u64(..));
     let mode = Mode::from_raw_mode(if old.is_some() { 0o600 } else { 0o666 });
     let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | NO_LINK;
@@ -139,21 +142,33 @@ fn put(
             fs::fchmod(&file, Mode::from_raw_mode(old.st_mode & 0o777))?;
         }
         file.sync_all()?;
-        io::Result::Ok(take_name(directory, name, |is_placeholder| match existing {
-            Existing::Keep if !is_placeholder => {
-                fs::linkat(directory, &draft, directory, name, AtFlags::empty())
+        with_occupant(directory, path, |Occupant { is_placeholder, is_in_use }| {
+            if existing == Existing::Keep && !is_placeholder {
+                fs::linkat(directory, &draft, directory, name, AtFlags::empty())?;
+            } else if !(is_in_use && overwrite(directory, name, content)?) {
+                fs::renameat(directory, &draft, directory, name)?;
             }
-            _ => fs::renameat(directory, &draft, directory, name),
-        })?)
+            io::Result::Ok(())
+        })
     };
     let finished = finish();
-    if finished.is_err() || existing == Existing::Keep {
-        _ = fs::unlinkat(directory, &draft, AtFlags::empty());
-    }
+    // The draft is still there unless it was renamed.
+    _ = fs::unlinkat(directory, &draft, AtFlags::empty());
     finished?;
     // The write has happened, whether or not this user and file system can flush a directory.
     _ = sync_directory(directory);
     Ok(())
+}
+
+/// Returns whether there was a file to write to.
+fn overwrite(directory: &OwnedFd, name: &OsStr, content: &[u8]) -> io::Result<bool> {
+    let mut file = match open_regular(directory, name, OFlags::WRONLY) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
+        file => file?,
+    };
+    file.write_all(content)?;
+    file.set_len(content.len() as u64)?;
+    file.sync_all().map(|()| true)
 }
 
 fn sync_directory(directory: &OwnedFd) -> io::Result<()> {

@@ -14,9 +14,9 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::config::Program;
 use super::{Caller, McpError};
-use crate::permits::{Access, HostGrant, PathGlob, Programs};
+use crate::permits::PathGlob;
 use crate::process::{self, Child, Command, Tree};
-use crate::{Boundary, Layer, Permits, Plane, Verdict, Witness};
+use crate::{Boundary, Layer, Plane, Verdict, Witness};
 
 /// How long a program has to leave once its input has closed.
 const GRACE: Duration = Duration::from_secs(2);
@@ -58,8 +58,7 @@ impl Program {
         for grant in &code {
             by_operator(Plane::Fs, grant, "lets its server read").enforce(&*witness)?;
         }
-        let boundary = Self::boundary(caller.boundary, code);
-        let boundary = boundary.map_err(|error| McpError::Unreachable(error.to_string()))?;
+        let boundary = caller.boundary.for_server(&code);
         let program = process::Program::Argv(self.argv.clone());
         let command = Command { program, cwd: self.cwd.clone(), env: self.env.clone() };
         match caller.launcher.spawn(&boundary, witness, &command).await {
@@ -70,26 +69,6 @@ impl Program {
             Err(process::Error::Sink(error)) => Err(error.into()),
             Err(error) => Err(McpError::Unreachable(error.to_string())),
         }
-    }
-
-    /// What all of the caller's blocks grant, with leave to run the program and read its `code`.
-    fn boundary(caller: &Boundary, code: Vec<PathGlob>) -> io::Result<Boundary> {
-        let granted = |access| caller.grants(access).into_iter().cloned();
-        let hosts = caller.blocks().flat_map(|block| &block.hosts).filter(|grant| match grant {
-            HostGrant::Exactly(host) => caller.judge_host(host).is_allowed(),
-            HostGrant::AnyPublic => caller.blocks().all(|block| block.hosts.contains(grant)),
-        });
-        let env = caller.blocks().take(1).flat_map(|block| &block.env);
-        let env = env.filter(|name| caller.blocks().all(|block| block.env.contains(name)));
-        let permits = Permits {
-            read: granted(Access::Read).chain(code).collect(),
-            write: granted(Access::Write).collect(),
-            hosts: hosts.cloned().collect(),
-            env: env.cloned().collect(),
-            programs: Programs::Any,
-            ..Permits::default()
-        };
-        Boundary::new(permits, caller.start(), caller.home())
     }
 
     /// The first argument, if it is a file: what an interpreter is to run.

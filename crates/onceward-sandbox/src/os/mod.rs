@@ -4,8 +4,8 @@
 mod elsewhere;
 #[cfg(target_os = "linux")]
 mod linux;
-#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux makes placeholders"))]
-mod placeholder;
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux mounts files"))]
+mod lone;
 mod reach;
 
 use std::collections::BTreeMap;
@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use self::elsewhere as system;
 #[cfg(target_os = "linux")]
 use self::linux as system;
-pub(crate) use self::placeholder::{is_placeholder, take_name};
+pub(crate) use self::lone::{Occupant, is_placeholder, with_occupant};
 pub use self::reach::{Reach, SYSTEM_PATHS, reach};
 pub(crate) use self::system::{Jail, probe, set_apart};
 pub use self::system::{confine, exit_like};
@@ -39,15 +39,13 @@ pub struct Launch {
     pub own_tmpdir: bool,
 }
 
-/// What [`confine`] adds to the permits, and takes from them.
+/// What [`confine`] adds to the permits.
 #[derive(Clone, Debug, Default)]
 pub struct Extras {
     /// Reached at its usual address, with or without the proxy, whatever the floor says.
     pub runtime: Option<Endpoint>,
     /// Files that can be read and run.
     pub readable: Vec<PathBuf>,
-    /// Files that no grant makes writable.
-    pub guarded: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,8 +6,17 @@ use crate::permits::{Access, Location, PathGlob};
 
 /// What every child process may read and run with no grant: programs, libraries, and the parts of
 /// `/etc` that they need and that hold no secret.
-pub const SYSTEM_PATHS: [&str; 25] = [
-    "/usr",
+pub const SYSTEM_PATHS: [&str; 33] = [
+    // Not all of `/usr`, since projects are kept in such places as `/usr/src/app`.
+    "/usr/bin",
+    "/usr/sbin",
+    "/usr/lib",
+    "/usr/lib32",
+    "/usr/lib64",
+    "/usr/libexec",
+    "/usr/include",
+    "/usr/local",
+    "/usr/share",
     "/bin",
     "/sbin",
     "/lib",

@@ -61,7 +61,7 @@ fn precedes_a_command(word: &str) -> bool {
 
 /// The words of each simple command. It knows quotes, comments and separators, and expands nothing.
 /// It stops at a here-document, whose lines are not commands.
-fn commands(line: &str) -> Vec<Vec<String>> {
+pub(super) fn commands(line: &str) -> Vec<Vec<String>> {
     let mut commands = Vec::new();
     let (mut words, mut word) = (Vec::new(), String::new());
     let mut quote = None;

@@ -14,6 +14,7 @@ use tokio::net::unix::pipe;
 
 use self::direct::Direct;
 pub use self::output::{Capture, Output};
+use crate::files::{FileError, Files};
 use crate::os::{self, Jail, Launch};
 use crate::{Boundary, Refusal, SinkError, Witness};
 
@@ -163,17 +164,15 @@ impl Command {
         verdict.enforce(witness)?;
         let env: BTreeMap<_, _> =
             boundary.environment(|name| env::var_os(name), self.env.clone(), witness)?;
-        Ok(Launch { argv, env, cwd: self.directory(boundary)?, own_tmpdir: false })
+        Ok(Launch { argv, env, cwd: self.directory(boundary, witness)?, own_tmpdir: false })
     }
 
-    fn directory(&self, boundary: &Boundary) -> Result<PathBuf, Error> {
+    fn directory(&self, boundary: &Boundary, witness: &dyn Witness) -> Result<PathBuf, Error> {
         let Some(cwd) = &self.cwd else { return Ok(boundary.start().to_owned()) };
-        let found = boundary.absolute(&boundary.locate(cwd)).canonicalize();
-        found
-            .and_then(|path| {
-                path.is_dir().then_some(path).ok_or(io::ErrorKind::NotADirectory.into())
-            })
-            .map_err(|error| Error::cannot(format!("enter `{cwd}`"), error))
+        Files::new(boundary, witness).enter(&boundary.locate(cwd)).map_err(|error| match error {
+            FileError::Sink(error) => error.into(),
+            FileError::Io { cause, .. } => Error::cannot(format!("enter `{cwd}`"), cause),
+        })
     }
 }
 

@@ -71,14 +71,15 @@ impl Confine {
                 )
             },
         )?;
+        // The program could otherwise widen the boundary of its own next run.
+        let boundary = boundary.guarding([self.permits]);
         let witness = Arc::new(Refusals::default());
         let mut env = match boundary.environment(|name| env::var_os(name), [], &*witness) {
             Ok(env) => env,
             Err(error) => return Ok(Err(error.into())),
         };
         env.extend(TERMINAL_VARIABLES.into_iter().filter_map(inherited));
-        // The program could otherwise widen the boundary of its own next run.
-        let mut extras = Extras { guarded: vec![self.permits], ..Extras::default() };
+        let mut extras = Extras::default();
         admit_runtime(&boundary, &mut env, &mut extras)?;
 
         let own_tmpdir =

@@ -99,3 +99,28 @@ fn absent_calls() -> [sock_filter; 4] {
         ),
     ]
 }
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::net::{UnixDatagram, UnixStream};
+    use std::thread;
+
+    use rustix::net::{AddressFamily, SocketType, socket};
+
+    use super::*;
+
+    #[test]
+    fn unless_landlock_guards_sockets_the_only_unix_ones_are_stream_pairs() {
+        let refused = Some(libc::EPERM);
+        for (guards_sockets, expected) in [(false, [refused, refused, None]), (true, [None; 3])] {
+            // A filter binds only the thread that applies it.
+            let filtered = thread::spawn(move || {
+                seccompiler::apply_filter(&compile(guards_sockets).unwrap()).unwrap();
+                let single = socket(AddressFamily::UNIX, SocketType::STREAM, None);
+                [single.err().map(Into::into), UnixDatagram::pair().err(), UnixStream::pair().err()]
+                    .map(|error| error?.raw_os_error())
+            });
+            assert_eq!(filtered.join().unwrap(), expected);
+        }
+    }
+}

@@ -10,9 +10,10 @@ use std::{env, io};
 use rustix::fs::{self, Mode, OFlags};
 use rustix::io::Errno;
 
+use super::guards::Guard;
 use super::view::View;
-use crate::files::{FileError, Files, STATE_DIRECTORY};
-use crate::os::placeholder::Placeholder;
+use crate::files::{End, FileError, Files};
+use crate::os::lone::LoneFile;
 use crate::os::{Extras, Launch, SYSTEM_PATHS};
 use crate::permits::Access;
 use crate::process::Error;
@@ -31,7 +32,7 @@ static SYSTEM: LazyLock<Vec<(&Path, PathBuf)>> = LazyLock::new(|| {
 pub(super) struct Layout {
     pub(super) view: View,
     pub(super) program: PathBuf,
-    pub(super) placeholders: Vec<Placeholder>,
+    pub(super) lone_files: Vec<LoneFile>,
 }
 
 struct Grant {
@@ -48,31 +49,32 @@ pub(super) fn lay_out(
     launch: &Launch,
     extras: &Extras,
 ) -> Result<Layout, Error> {
-    let states = [Some(boundary.start()), boundary.home()].into_iter().flatten();
-    let guarded = states.map(|top| top.join(STATE_DIRECTORY)).chain(extras.guarded.iter().cloned());
-    let guarded: Vec<_> = guarded.map(|path| path.canonicalize().unwrap_or(path)).collect();
-    let mut grants = resolve(boundary, witness)?;
+    let files = Files::new(boundary, witness);
+    let guards = Guard::all(boundary, files)?;
+    let mut grants = resolve(boundary, files)?;
     grants.retain(|grant| {
-        grant.access == Access::Read || !guarded.iter().any(|path| grant.real.starts_with(path))
+        grant.access == Access::Read || !guards.iter().any(|guard| guard.covers(&grant.real))
     });
 
     let mut view = View::default();
     grants.iter().filter(|grant| grant.exists).for_each(|grant| grant.show(&mut view));
+    guards.iter().try_for_each(|guard| guard.judge_links(&view, witness))?;
     show_system(&mut view, boundary.start());
-    let program = find_program(&mut view, launch).map_err(|error| launch.not_started(error))?;
+    let program = find_program(&view, launch)
+        .and_then(|program| show_file(&mut view, files, &program))
+        .map_err(|error| launch.not_started(error))?;
     for file in &extras.readable {
-        _ = show_file(&mut view, file);
+        _ = show_file(&mut view, files, file);
     }
-    let placeholders = make_missing(&mut view, grants);
-    guarded.iter().filter(|path| path.exists()).for_each(|path| view.guard(path));
+    let lone_files = make_missing(&mut view, grants);
+    guards.iter().try_for_each(|guard| guard.post(&mut view))?;
     view.make_room(boundary.start());
     view.make_room(&launch.cwd);
-    Ok(Layout { view, program, placeholders })
+    Ok(Layout { view, program, lone_files })
 }
 
 /// Where each grant leads, by the file sink's own rules for links.
-fn resolve(boundary: &Boundary, witness: &dyn Witness) -> Result<Vec<Grant>, Error> {
-    let files = Files::new(boundary, witness);
+fn resolve(boundary: &Boundary, files: Files<'_>) -> Result<Vec<Grant>, Error> {
     let mut grants = Vec::new();
     for access in [Access::Read, Access::Write] {
         for glob in boundary.grants(access) {
@@ -80,7 +82,7 @@ fn resolve(boundary: &Boundary, witness: &dyn Witness) -> Result<Vec<Grant>, Err
                 Ok(held) => grants.push(Grant {
                     access,
                     is_literal: glob.is_literal(),
-                    exists: held.object.is_some(),
+                    exists: held.exists,
                     written: without_dots(&boundary.absolute(glob.prefix())),
                     real: held.path,
                 }),
@@ -100,7 +102,7 @@ impl Grant {
     }
 }
 
-/// A project beneath a system directory, such as `/usr/src/app`, is not readable for being there.
+/// A project beneath a system directory, such as `/usr/local/app`, is not readable for being there.
 fn show_system(view: &mut View, start: &Path) {
     let is_granted = view.allows(Access::Read, start) || view.allows(Access::Write, start);
     let is_within = SYSTEM.iter().any(|(_, real)| start.starts_with(real) && start != real);
@@ -115,12 +117,12 @@ fn show_system(view: &mut View, start: &Path) {
 
 /// The first match on `PATH` that the sandbox shows, as a shell inside would find it. Failing
 /// that, the first match at all, which is then shown, alone.
-fn find_program(view: &mut View, launch: &Launch) -> io::Result<PathBuf> {
+fn find_program(view: &View, launch: &Launch) -> io::Result<PathBuf> {
     let name = Path::new(launch.program());
     if name.as_os_str().as_encoded_bytes().contains(&b'/') {
         let path = launch.cwd.join(name);
         let is_allowed = is_program(&path.metadata()?);
-        return if is_allowed { show_file(view, &path) } else { Err(Errno::ACCESS.into()) };
+        return if is_allowed { Ok(path) } else { Err(Errno::ACCESS.into()) };
     }
     let search = launch.env.get("PATH").map_or(OsStr::new(DEFAULT_PATH), |path| path);
     let mut matches = env::split_paths(search)
@@ -130,8 +132,7 @@ fn find_program(view: &mut View, launch: &Launch) -> io::Result<PathBuf> {
     let first = matches.peek().cloned().ok_or(Errno::NOENT)?;
     let is_shown =
         |path: &PathBuf| path.canonicalize().is_ok_and(|real| view.allows(Access::Read, &real));
-    let path = matches.find(is_shown).unwrap_or(first);
-    show_file(view, &path)
+    Ok(matches.find(is_shown).unwrap_or(first))
 }
 
 fn is_program(metadata: &std::fs::Metadata) -> bool {
@@ -139,17 +140,15 @@ fn is_program(metadata: &std::fs::Metadata) -> bool {
 }
 
 /// Returns the file's path inside. A link that a child could have made shows nothing new.
-fn show_file(view: &mut View, path: &Path) -> io::Result<PathBuf> {
-    let (written, real) = (without_dots(&std::path::absolute(path)?), path.canonicalize()?);
-    let mut ways = written.ancestors().filter(|way| way.is_symlink());
-    let is_suspect = ways.any(|link| {
-        let holder = link.parent().and_then(|parent| parent.canonicalize().ok());
-        holder.is_none_or(|holder| view.allows(Access::Write, &holder))
-    });
-    if !is_suspect && real.is_file() {
-        view.show(Access::Read, &real);
+fn show_file(view: &mut View, files: Files<'_>, path: &Path) -> io::Result<PathBuf> {
+    let (written, route) = (without_dots(&std::path::absolute(path)?), files.route(path)?);
+    match route.end {
+        End::File(file) if !route.strayed => view.show_alone(&route.path, file),
+        End::File(_) | End::Directory => {}
+        End::Nothing => return Err(Errno::NOENT.into()),
+        End::Obstacle(errno) => return Err(errno.into()),
     }
-    view.link(&written, &real);
+    view.link(&written, &route.path);
     Ok(written)
 }
 
@@ -166,7 +165,7 @@ fn without_dots(path: &Path) -> PathBuf {
 }
 
 /// Makes what write grants name. One that cannot be made is left out, and a write to it then fails.
-fn make_missing(view: &mut View, mut grants: Vec<Grant>) -> Vec<Placeholder> {
+fn make_missing(view: &mut View, mut grants: Vec<Grant>) -> Vec<LoneFile> {
     // Directories come first and then the deepest files, so that no file is made in the way of one.
     grants.sort_by_key(|grant| {
         let depth = grant.real.iter().count() as isize;
@@ -176,15 +175,20 @@ fn make_missing(view: &mut View, mut grants: Vec<Grant>) -> Vec<Placeholder> {
             if grant.is_literal { -depth } else { depth },
         )
     });
-    let mut placeholders = Vec::new();
+    let mut lone_files = Vec::new();
     for grant in grants {
         let parent = grant.real.parent().unwrap_or(&grant.real);
         let is_there = match grant.access {
-            Access::Read => grant.exists || grant.real.exists(),
+            Access::Read => {
+                if grant.is_literal && !view.allows(Access::Read, parent) {
+                    lone_files.push(LoneFile::existing(&grant.real));
+                }
+                grant.exists || grant.real.exists()
+            }
             Access::Write if view.allows(Access::Write, parent) => false,
             Access::Write if grant.is_literal => make_directory(parent)
-                .and_then(|directory| Placeholder::claim(directory, &grant.real))
-                .map(|placeholder| placeholders.extend(placeholder))
+                .and_then(|directory| LoneFile::or_placeholder(directory, &grant.real))
+                .map(|file| lone_files.push(file))
                 .is_ok(),
             Access::Write => grant.exists || make_directory(&grant.real).is_ok(),
         };
@@ -192,11 +196,11 @@ fn make_missing(view: &mut View, mut grants: Vec<Grant>) -> Vec<Placeholder> {
             grant.show(view);
         }
     }
-    placeholders
+    lone_files
 }
 
 /// Opens `path`, making what is missing of it and following no link.
-fn make_directory(path: &Path) -> Result<OwnedFd, Errno> {
+pub(super) fn make_directory(path: &Path) -> Result<OwnedFd, Errno> {
     let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     path.iter().skip(1).try_fold(fs::open("/", flags, Mode::empty())?, |parent, name| {
         fs::openat(&parent, name, flags, Mode::empty()).or_else(|_| {

@@ -22,7 +22,7 @@ use super::sys;
 use super::wire::{self, Message};
 use crate::files::PATH_MISMATCH;
 use crate::os::Launch;
-use crate::os::placeholder::Placeholder;
+use crate::os::lone::LoneFile;
 use crate::process::Error;
 use crate::proxy::{Door, Proxy};
 use crate::{Layer, Plane, Verdict, Witness};
@@ -34,7 +34,7 @@ const RESTRICTED: &str = "AppArmor, a container's seccomp profile or a sysctl ma
 pub(super) struct Plan<'a> {
     pub(super) steps: Vec<Step>,
     pub(super) streams: Streams,
-    pub(super) placeholders: Vec<Placeholder>,
+    pub(super) lone_files: Vec<LoneFile>,
     pub(super) program: Option<(&'a Path, &'a Launch)>,
 }
 
@@ -45,7 +45,7 @@ pub(crate) struct Jail {
     status: Option<ExitStatus>,
     listeners: Vec<OwnedFd>,
     doors: JoinSet<()>,
-    placeholders: Vec<Placeholder>,
+    lone_files: Vec<LoneFile>,
 }
 
 pub(super) enum Event {
@@ -56,10 +56,10 @@ pub(super) enum Event {
 impl Jail {
     /// Returns once the program has started.
     pub(super) async fn build(plan: Plan<'_>, witness: &dyn Witness) -> Result<Self, Error> {
-        let Plan { steps, streams, placeholders, program } = plan;
+        let Plan { steps, streams, lone_files, program } = plan;
         let (init, wire) = fork(&steps, streams, program)?;
         let (listeners, doors) = (Vec::new(), JoinSet::new());
-        let mut jail = Self { init, wire, status: None, listeners, doors, placeholders };
+        let mut jail = Self { init, wire, status: None, listeners, doors, lone_files };
         loop {
             match (jail.receive().await.map_err(Error::Lost)?, program) {
                 ((Message::Started, _), _) => return Ok(jail),
@@ -121,7 +121,7 @@ impl Jail {
                 Ok(Event::Stopped(Signal::from_named_raw(signal).unwrap_or(Signal::STOP)))
             }
             Message::Ended { status } => {
-                self.placeholders.clear();
+                self.lone_files.clear();
                 Ok(Event::Ended(*self.status.insert(ExitStatus::from_raw(status))))
             }
             _ => Err(Errno::PROTO.into()),

@@ -5,6 +5,7 @@
 
 mod filter;
 mod grants;
+mod guards;
 mod init;
 mod jail;
 mod kernel;
@@ -60,7 +61,7 @@ async fn start(
     let why =
         format!("the kernel holds the process to the permits (Landlock ABI {})", kernel.landlock);
     Verdict::allow(Plane::Exec, "sandbox", why).at(Layer::Os).enforce(&*witness)?;
-    let Layout { view, program, placeholders } =
+    let Layout { view, program, lone_files } =
         grants::lay_out(boundary, &*witness, &launch, extras)?;
 
     let terminal = match streams {
@@ -71,7 +72,7 @@ async fn start(
     let mut steps = first_steps();
     // A person at a terminal is told what was refused, even if nothing could have been admitted.
     if boundary.has_network() || runtime.is_some() || matches!(terminal, Terminal::Shared(_)) {
-        network::open(runtime, &mut steps, &mut launch.env);
+        network::open(boundary, runtime, &mut steps, &mut launch.env);
     }
     if !launch.own_tmpdir {
         launch.env.insert("TMPDIR".into(), TMPDIR.into());
@@ -80,7 +81,7 @@ async fn start(
     steps.extend(rest.map_err(|error| launch.not_started(error))?);
     steps.push(Step::Enter(c_string(&launch.cwd).map_err(|error| launch.not_started(error))?));
 
-    let plan = Plan { steps, streams, placeholders, program: Some((&program, &launch)) };
+    let plan = Plan { steps, streams, lone_files, program: Some((&program, &launch)) };
     let mut jail = Jail::build(plan, &*witness).await?;
     jail.serve(Proxy { boundary: boundary.clone(), witness, runtime: runtime.cloned() })?;
     Ok(jail)
@@ -91,7 +92,7 @@ pub(crate) async fn probe() -> Result<(), Error> {
     let rest = View::default().steps(&Terminal::None, None);
     steps.extend(rest.map_err(|error| Error::cannot("plan a sandbox", error))?);
     let streams = Streams::Inherited { takes_terminal: false };
-    let plan = Plan { steps, streams, placeholders: Vec::new(), program: None };
+    let plan = Plan { steps, streams, lone_files: Vec::new(), program: None };
     let mut jail = Jail::build(plan, &|_: &Verdict| Ok(())).await.map_err(|error| match error {
         Error::NoSandbox(_) => error,
         _ => Error::NoSandbox(error.to_string()),

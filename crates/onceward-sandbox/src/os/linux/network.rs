@@ -6,15 +6,19 @@ use std::ffi::OsString;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use super::step::Step;
+use crate::Boundary;
 use crate::os::Endpoint;
 use crate::permits::Host;
 
 const PROXY_PORT: u16 = 3128;
 const PROXY_VARIABLES: [&str; 4] = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
-const RIVAL_VARIABLES: [&str; 4] = ["no_proxy", "all_proxy", "NO_PROXY", "ALL_PROXY"];
+const RIVAL_VARIABLES: [&str; 2] = ["all_proxy", "ALL_PROXY"];
+const BYPASS_VARIABLES: [&str; 2] = ["no_proxy", "NO_PROXY"];
+const LOOPBACK: &str = "localhost,127.0.0.1,::1";
 
 /// The proxy's listener comes first, and then the runtime's if there is one.
 pub(super) fn open(
+    boundary: &Boundary,
     runtime: Option<&Endpoint>,
     steps: &mut Vec<Step>,
     env: &mut BTreeMap<String, OsString>,
@@ -24,6 +28,10 @@ pub(super) fn open(
     steps.push(Step::Listen(proxy));
     env.retain(|name, _| !RIVAL_VARIABLES.contains(&name.as_str()));
     env.extend(PROXY_VARIABLES.map(|name| (name.into(), format!("http://{proxy}").into())));
+    // Unless the host's loopback is granted, these names can only mean the sandbox's own.
+    if !boundary.has_loopback() && !BYPASS_VARIABLES.iter().any(|name| env.contains_key(*name)) {
+        env.extend(BYPASS_VARIABLES.map(|name| (name.into(), LOOPBACK.into())));
+    }
     // Node's own `fetch` heeds the others only when told to.
     env.insert("NODE_USE_ENV_PROXY".into(), "1".into());
 

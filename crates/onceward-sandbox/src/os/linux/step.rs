@@ -18,6 +18,7 @@ use rustix::{process, stdio};
 use super::kernel::{self, Rights, Ruleset};
 use super::sys;
 use super::wire::{self, Message};
+use crate::files::FileId;
 
 const BACKLOG: i32 = 1024;
 /// How often a file is opened again when it is replaced before it can be mounted.
@@ -63,6 +64,8 @@ pub(super) enum Step {
 pub(super) struct Show {
     /// No link in it is followed.
     pub(super) source: CString,
+    /// Any other file at `source` counts as gone.
+    pub(super) only: Option<FileId>,
     pub(super) at: CString,
     /// `None` if a mount above it shows it already.
     pub(super) mount: Option<MountAttrFlags>,
@@ -156,7 +159,11 @@ impl Builder<'_> {
     /// One descriptor is both mounted and named in the rule, whatever its path has become.
     fn show_once(&self, show: &Show) -> Result<()> {
         let source = self.open(&show.source)?;
-        let is_directory = FileType::from_raw_mode(fs::fstat(&source)?.st_mode).is_dir();
+        let stat = fs::fstat(&source)?;
+        if show.only.is_some_and(|file| file != FileId::of(&stat)) {
+            return Err(Errno::NOENT);
+        }
+        let is_directory = FileType::from_raw_mode(stat.st_mode).is_dir();
         if let Some(attributes) = show.mount {
             let flags = OpenTreeFlags::OPEN_TREE_CLONE
                 | OpenTreeFlags::OPEN_TREE_CLOEXEC

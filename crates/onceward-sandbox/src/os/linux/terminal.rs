@@ -38,6 +38,8 @@ const PASSED: [Signal; 9] = [
     Signal::TSTP,
     Signal::WINCH,
 ];
+/// What Ctrl-C and `Ctrl-\` send.
+const INTERRUPTS: [Signal; 2] = [Signal::INT, Signal::QUIT];
 /// A job whose shell is gone cannot stop, and must not spin on a terminal that it cannot have.
 const BACKGROUND_PAUSE: Duration = Duration::from_millis(100);
 
@@ -61,9 +63,15 @@ pub async fn confine(
     let mut jail = started.inspect_err(|_| terminal.take_back_if(takes_terminal))?;
     terminal.borrower = takes_terminal.then_some(jail.group());
 
+    let mut passed_interrupt = None;
     let ended = loop {
         tokio::select! {
-            signal = signals.next() => jail.pass(signal),
+            signal = signals.next() => {
+                if INTERRUPTS.contains(&signal) {
+                    passed_interrupt = Some(signal);
+                }
+                jail.pass(signal);
+            }
             event = jail.next() => match event {
                 Ok(Event::Stopped(signal)) => terminal.follow_stop(&jail, signal).await,
                 Ok(Event::Ended(status)) => break Ok(status),
@@ -72,8 +80,16 @@ pub async fn confine(
         }
     };
     let is_gone = |group| process::test_kill_process_group(group) == Err(Errno::SRCH);
-    terminal
-        .take_back_if(terminal.foreground().is_some_and(|it| it == jail.group() || is_gone(it)));
+    let is_lent = terminal.foreground().is_some_and(|it| it == jail.group() || is_gone(it));
+    terminal.take_back_if(is_lent);
+    let died_of = ended.as_ref().ok().and_then(|status| Signal::from_named_raw(status.signal()?));
+    if let Some(signal) = died_of.filter(|signal| INTERRUPTS.contains(signal))
+        && is_lent
+        && died_of != passed_interrupt
+    {
+        // The key reached the program alone, and was meant for the whole job.
+        _ = process::kill_current_process_group(signal);
+    }
     ended
 }
 

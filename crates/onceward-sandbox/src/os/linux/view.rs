@@ -11,10 +11,12 @@ use rustix::mount::MountAttrFlags;
 
 use super::kernel::{self, Rights};
 use super::step::{DEVICES, Fresh, SEALED, Show, Step, WRITABLE};
+use crate::files::FileId;
 use crate::os::TMPDIR;
 use crate::permits::Access;
 
 const HOSTS: &str = "/etc/hosts";
+const SHARED_MEMORY: &str = "/dev/shm";
 
 /// Every path in it is absolute, and only a [`Role::Link`] is, or lies behind, a link on the host.
 #[derive(Default)]
@@ -27,6 +29,7 @@ struct Node {
     read: bool,
     write: bool,
     role: Role,
+    only: Option<FileId>,
 }
 
 #[derive(Default, PartialEq)]
@@ -63,6 +66,16 @@ impl View {
         }
     }
 
+    /// Makes `file` readable at `path`, and nothing that takes its place there.
+    pub(super) fn show_alone(&mut self, path: &Path, file: FileId) {
+        if !self.allows(Access::Read, path)
+            && let Some(node) = self.node(path)
+        {
+            node.read = true;
+            node.only = Some(file);
+        }
+    }
+
     /// The root stays the sandbox's own, with its own `/proc` and `/dev`.
     fn show_everything(&mut self, access: Access) {
         for entry in Path::new("/").read_dir().into_iter().flatten().flatten() {
@@ -89,11 +102,17 @@ impl View {
         self.cast(directory, Role::Veiled);
     }
 
-    /// Call it once every write grant is shown.
+    /// Makes `path`, which a write grant covers, read-only.
     pub(super) fn guard(&mut self, path: &Path) {
-        for (height, step) in path.ancestors().enumerate() {
+        self.pin(path);
+        self.cast(path, Role::Guarded);
+    }
+
+    /// Keeps `path`, and each directory above it, from being renamed.
+    pub(super) fn pin(&mut self, path: &Path) {
+        for step in path.ancestors() {
             if self.allows(Access::Write, step) {
-                self.cast(step, if height == 0 { Role::Guarded } else { Role::Pinned });
+                self.cast(step, Role::Pinned);
             }
         }
     }
@@ -111,7 +130,7 @@ impl View {
 
     /// `None` where no grant applies: the host's processes and devices are never shown.
     fn node(&mut self, path: &Path) -> Option<&mut Node> {
-        let is_device = path.starts_with("/dev") && !path.starts_with("/dev/shm");
+        let is_device = path.starts_with("/dev") && !path.starts_with(SHARED_MEMORY);
         let is_reserved = is_device || path.starts_with("/proc") || path.parent().is_none();
         (!is_reserved).then(|| self.nodes.entry(path.to_owned()).or_default())
     }
@@ -120,6 +139,10 @@ impl View {
     pub(super) fn steps(&self, terminal: &Terminal, alias: Option<&str>) -> io::Result<Vec<Step>> {
         let mut steps = vec![Step::Root];
         furnish(&mut steps, terminal)?;
+        // Its rights would reach whatever was mounted beneath it.
+        if !self.nodes.keys().any(|path| path.starts_with(SHARED_MEMORY)) {
+            steps.extend(scratch(SHARED_MEMORY)?);
+        }
         let mut made = BTreeSet::from(["/", "/dev", "/etc"].map(Path::new));
         let mut covers: Vec<(&Path, Cover)> = Vec::new();
         // Paths sort with each directory just before all that is beneath it.
@@ -146,13 +169,16 @@ impl View {
 
     fn name_hosts(&self, steps: &mut Vec<Step>, alias: &str) -> io::Result<()> {
         let source = inside("/dev/.hosts")?;
-        let content = format!("127.0.0.1 localhost {alias}\n");
+        let system = rustix::system::uname();
+        let machine = system.nodename().to_string_lossy();
+        let content = format!("127.0.0.1 localhost {alias}\n127.0.0.1 {machine}\n::1 localhost\n");
         steps.push(Step::Text { at: source.clone(), content });
         let is_shown = |access| self.allows(access, HOSTS.as_ref());
         let is_new = !is_shown(Access::Read) && !is_shown(Access::Write);
         let (at, mount) = (inside(HOSTS)?, Some(SEALED));
         steps.push(Step::Show(Show {
             source,
+            only: None,
             at,
             mount,
             is_new,
@@ -196,7 +222,8 @@ impl Node {
         let rights =
             granted.into_iter().filter_map(|(has, rights)| has.then_some(rights)).collect();
         let is_guard = self.role != Role::Plain;
-        let show = Show { source: c_string(path)?, at, mount, is_new, is_guard, rights };
+        let show =
+            Show { source: c_string(path)?, only: self.only, at, mount, is_new, is_guard, rights };
         Ok(Some((Step::Show(show), mount.map_or(cover, Cover::Mount))))
     }
 }
@@ -210,9 +237,10 @@ pub(super) enum Terminal {
 
 /// `/dev` and `/proc`, which are the sandbox's own.
 fn furnish(steps: &mut Vec<Step>, terminal: &Terminal) -> io::Result<()> {
-    for directory in ["/dev", "/dev/pts", TMPDIR, "/etc", "/proc"] {
+    for directory in ["/dev", "/dev/pts", "/etc", "/proc"] {
         steps.push(Step::Directory(inside(directory)?));
     }
+    steps.extend(scratch(TMPDIR)?);
     let usual = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
     let mut devices = Vec::from(usual.map(|device| (Path::new(device), device)));
     if let Terminal::Shared(device) = terminal {
@@ -224,7 +252,15 @@ fn furnish(steps: &mut Vec<Step>, terminal: &Terminal) -> io::Result<()> {
     for (source, at) in devices {
         let (source, at, mount, rights) =
             (c_string(source)?, inside(at)?, Some(DEVICES), kernel::DEVICE);
-        steps.push(Step::Show(Show { source, at, mount, is_new: true, is_guard: false, rights }));
+        steps.push(Step::Show(Show {
+            source,
+            only: None,
+            at,
+            mount,
+            is_new: true,
+            is_guard: false,
+            rights,
+        }));
     }
     for (at, target) in [
         (c"dev/fd", c"/proc/self/fd"),
@@ -247,15 +283,20 @@ fn furnish(steps: &mut Vec<Step>, terminal: &Terminal) -> io::Result<()> {
         terminals,
         kernel::DEVICE,
     )?;
-    fresh(
-        c"tmpfs",
-        &[(c"mode", c"700"), (c"size", c"1g")],
-        TMPDIR,
-        WRITABLE,
-        kernel::READ | kernel::WRITE,
-    )?;
     // The first process is hidden, since its command line is the parent's.
     fresh(c"proc", &[(c"hidepid", c"ptraceable")], "/proc", SEALED, kernel::READ)
+}
+
+/// A directory in memory, for this sandbox alone.
+fn scratch(at: &str) -> io::Result<[Step; 2]> {
+    let fresh = Fresh {
+        kind: c"tmpfs",
+        options: &[(c"mode", c"700"), (c"size", c"1g")],
+        at: inside(at)?,
+        attributes: WRITABLE,
+        rights: kernel::READ | kernel::WRITE,
+    };
+    Ok([Step::Directory(inside(at)?), Step::Fresh(fresh)])
 }
 
 /// `path` from the new root.

@@ -4,6 +4,7 @@ mod boundary;
 mod hosts;
 mod paths;
 mod programs;
+mod shell;
 mod tools;
 
 use std::fmt::Debug;

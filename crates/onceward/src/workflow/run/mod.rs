@@ -14,8 +14,8 @@ use std::{
 
 use clap::Args;
 use onceward_flow::{
-    jq::Jq,
     run::{self, Ended, Ending, NotStarted, Options, Services},
+    worker::Worker,
 };
 use onceward_sandbox::{http::Http, process::Launcher};
 use serde_json::{Value, json};
@@ -100,13 +100,14 @@ impl Run {
         Ok(Options {
             start: ".".into(),
             home: env::var_os("HOME").map(PathBuf::from),
+            guarded: self.mcp_config.iter().chain(&self.resume).cloned().collect(),
             environment: Box::new(|name| env::var(name).ok()),
             inputs: unique("--var", &self.inputs)?,
             answers: unique("--answer", &self.answers)?,
             resume: resume.map(|name| name.to_string_lossy().into_owned()),
             from: self.from.clone(),
             services: Services {
-                jq: Jq::in_child(program, [crate::JQ_WORKER]),
+                worker: Worker::in_child(program, [crate::WORKER]),
                 launcher: if self.no_sandbox { Launcher::Unconfined } else { Launcher::Confined },
                 http: Http::default(),
                 models: settings::models(),

@@ -7,3 +7,4 @@ mod permits;
 mod rig;
 mod run;
 mod tools;
+mod trace;

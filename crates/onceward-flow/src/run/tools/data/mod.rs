@@ -36,7 +36,7 @@ pub(crate) async fn only_output(
     program: &str,
     input: &Value,
 ) -> Result<Value, String> {
-    let outputs = step.services().jq.run(program, input, step.run_started()).await;
+    let outputs = step.services().worker.jq(program, input, step.run_started()).await;
     let outputs = outputs.map_err(|error| {
         // The compiler quotes a piece of the program, and the mask knows only whole secrets.
         if step.mask(program) != program && crate::jq::compile(program).is_err() {

@@ -1,6 +1,5 @@
 //! `nika:fetch`.
 
-mod page;
 mod request;
 
 use onceward_sandbox::http::{HttpError, Response, StatusCode};
@@ -11,6 +10,7 @@ use self::request::Part;
 use super::data::only_output;
 use crate::builtin::RUNNABLE_FETCH_MODES;
 use crate::expr::bytes;
+use crate::page;
 use crate::run::{Args, Category, Failure, Step, parse_args};
 
 /// How much of a failed response is kept in the error's details.
@@ -81,8 +81,7 @@ impl Mode {
         match self {
             Self::Raw if !is_valid => Ok(bytes::to_value(&response.body)),
             Self::Page(format) if response.is_html() => {
-                let page = tokio::task::spawn_blocking(move || format.render(&text)).await;
-                page.unwrap_or_else(|error| Err(error.to_string())).map(Into::into).map_err(failed)
+                step.services().worker.render(format, &text).await.map(Into::into).map_err(failed)
             }
             Self::Raw | Self::Page(_) => Ok(text.into()),
             Self::Jq(program) => {

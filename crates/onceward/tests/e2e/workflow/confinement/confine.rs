@@ -45,25 +45,13 @@ async fn a_signal_reaches_the_program() {
 }
 
 #[tokio::test]
-async fn the_program_cannot_rewrite_its_own_permits() {
-    for site in sites() {
-        let line =
-            "echo work > new; echo x >> permits.yaml || mv new permits.yaml || rm permits.yaml";
-        let permits = json!({ "fs": { "read": ["./**"], "write": ["./**"] } });
-        run(&mut site.confine(permits.clone(), &["sh", "-c", line]), "").await.expect(1);
-        assert_eq!(site.read("permits.yaml"), json!({ "permits": permits }).to_string());
-        assert_eq!(site.read("new"), "work\n");
-    }
-}
-
-#[tokio::test]
 async fn only_the_runtimes_own_port_opens_and_a_refusal_is_shown() {
     for (site, host) in sites().into_iter().zip(["127.0.0.1", "localhost"]) {
         let (runtime, neighbour) = (Server::start(), Server::start());
         let other = format!("http://{host}:{}", neighbour.port);
         let line = format!(
-            "curl -s $ONCEWARD_URL; curl -s --noproxy '*' $ONCEWARD_URL; echo $ONCEWARD_TOKEN
-             curl -sf {other} || curl -sf --noproxy '*' {other}"
+            "curl -s $ONCEWARD_URL; curl -s --noproxy '' $ONCEWARD_URL; echo $ONCEWARD_TOKEN
+             curl -sf --noproxy '' {other} || curl -sf --noproxy '*' {other}"
         );
         site.write("token", "the-token\r\n");
         let mut command = site.confine(json!({}), &["sh", "-c", &line]);
@@ -119,7 +107,10 @@ async fn a_confined_agent_changes_a_target_through_the_runtime_and_no_other_way(
     let node = config.start().await;
 
     let [site, _] = sites();
-    let line = format!("git ls-remote {} || \"$0\" propose {SET} --input value=v2", git.url());
+    let line = format!(
+        "no_proxy= NO_PROXY= git ls-remote {} || \"$0\" propose {SET} --input value=v2",
+        git.url()
+    );
     let mut command = site.confine(json!({}), &["sh", "-c", &line, crate::harness::PROGRAM]);
     command.env("ONCEWARD_URL", node.url()).env("ONCEWARD_TOKEN", &node.config.tokens["deployer"]);
     let output = run(&mut command, "").await.expect(0);

@@ -34,7 +34,7 @@ async fn each_field_of_the_verb_has_its_effect() {
         ("unread", json!("")),
         ("no_stdin", json!("")),
     ] {
-        assert_eq!(trace.value(task), value, "{task}");
+        assert_eq!(trace.output(task), value, "{task}");
     }
 }
 
@@ -55,7 +55,7 @@ async fn each_way_to_fail_has_its_code_and_its_cause() {
         cases.iter().enumerate().map(|(n, case)| (format!("t{n}"), json!({ "exec": case.0 })));
     let trace = site.run_tasks(json!({}), Value::from_iter(tasks)).await;
     for (n, (_, number, cause)) in cases.iter().enumerate() {
-        trace.assert_failed(&format!("t{n}"), &format!("NIKA-EXEC-{number}"), cause);
+        trace.assert_failed(&format!("t{n}"), &format!("EXEC-{number}"), cause);
     }
 }
 
@@ -71,7 +71,7 @@ async fn a_command_is_judged_as_it_was_rendered() {
         });
         let trace =
             site.run_tasks(json!({ "exec": ["echo"], "fs": { "write": ["ran"] } }), tasks).await;
-        trace.assert_failed("it", "NIKA-SEC-004", "`touch` is outside permits.exec");
+        trace.assert_failed("it", "SEC-004", "`touch` is outside permits.exec");
 
         site.write("bare.nika", "nika: bare\ntasks:\n  it: { exec: { shell: ': > ran' } }\n");
         let refused = run(&mut site.onceward(&["run", "bare.nika"]), "").await.expect(2);
@@ -94,7 +94,7 @@ async fn a_secret_that_a_child_prints_is_masked() {
         });
         site.write("token", format!("{secret}\n")).write("leak.nika", workflow.to_string());
         let output = run(&mut site.onceward(&["run", "leak.nika", "--json"]), "").await.expect(1);
-        assert_ne!(Trace::of(&output).value("print"), "");
+        assert_ne!(Trace::of(&output).output("print"), "");
         let file = site.path(".nika/traces").read_dir().unwrap().next().unwrap().unwrap().path();
         for text in [output.stdout, output.stderr, std::fs::read_to_string(file).unwrap()] {
             assert!(!text.contains(secret.split_at(20).1), "{text}");

@@ -1,16 +1,10 @@
 //! What a child process can see and change.
 
-use std::{
-    fs,
-    os::unix::fs::{PermissionsExt, symlink},
-    sync::atomic::{AtomicBool, Ordering},
-    thread,
-};
+use std::{fs, os::unix::fs::symlink};
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde_json::json;
 
-use super::{Trace, sites};
+use super::{Trace, sites, unique_seconds, while_swapping};
 use crate::harness::run;
 
 #[tokio::test]
@@ -77,7 +71,6 @@ async fn a_write_where_the_child_may_not_write_fails_visibly() {
             "echo x > ../beside",
             "mkdir -p ~/folder",
             "test -w /tmp",
-            "test -w /dev/shm",
             "test -w /",
         ];
         site.assert_denied(permits, &attempts).await;
@@ -110,8 +103,8 @@ async fn a_grant_that_an_earlier_task_turned_into_a_link_is_refused_before_the_s
             "read": { "after": { "plant": "success" }, "exec": { "shell": ": > ws/ran; cat ws/data/key" } },
         });
         let trace = site.run_tasks(permits, tasks).await;
-        trace.assert_failed("read", "NIKA-SEC-004", "private");
-        assert!(trace.0.iter().any(|event| event["gate"] == "fs.path_mismatch"));
+        trace.assert_failed("read", "SEC-004", "private");
+        assert!(trace.events.iter().any(|event| event["gate"] == "fs.path_mismatch"));
         assert!(!site.path("ws/ran").exists());
     }
 }
@@ -131,19 +124,10 @@ async fn a_link_that_is_swapped_in_a_loop_never_leads_outside() {
             "exec": { "shell": "cat ws/data/key && : > ws/data/mark" },
         } }),
         );
-        static SWAPPING: AtomicBool = AtomicBool::new(false);
-        SWAPPING.store(true, Ordering::Relaxed);
-        let swapper = thread::spawn(move || {
-            while SWAPPING.load(Ordering::Relaxed) {
-                renameat_with(CWD, &real, CWD, &link, RenameFlags::EXCHANGE).unwrap();
-                thread::sleep(std::time::Duration::from_micros(fastrand::u64(..3000)));
-            }
-        });
-        let output = run(&mut command, "").await;
-        SWAPPING.store(false, Ordering::Relaxed);
-        swapper.join().unwrap();
+        let output = while_swapping([real, link], 3000, run(&mut command, "")).await;
 
-        let mut seen: Vec<String> = serde_json::from_value(Trace::of(&output).value("it")).unwrap();
+        let mut seen: Vec<String> =
+            serde_json::from_value(Trace::of(&output).output("it")).unwrap();
         seen.sort();
         seen.dedup();
         assert_eq!(seen, ["granted", "refused"]);
@@ -162,38 +146,29 @@ async fn a_link_above_a_grant_is_the_operators_own() {
 }
 
 #[tokio::test]
-async fn no_grant_lets_a_child_change_the_trace() {
+async fn shared_memory_is_the_childs_own() {
     for site in sites() {
-        let everything = ["../**", ".nika/traces/**"];
-        let attempts = [
-            "for trace in .nika/traces/*; do echo x >> $trace; done",
-            "rm .nika/traces/*",
-            "touch .nika/traces/forged",
-            "ln .nika/traces/* alias",
-            "mv .nika elsewhere",
-            "mv ../project ../moved",
-        ];
-        site.assert_denied(json!({ "fs": { "read": ["../**"], "write": everything } }), &attempts)
-            .await;
-        let trace = site.path(".nika/traces").read_dir().unwrap().next().unwrap().unwrap().path();
-        run(&mut site.onceward(&["verify", trace.to_str().unwrap()]), "").await.expect(0);
+        let file = format!("/dev/shm/{}", unique_seconds());
+        let line = format!(
+            "ls -A /dev/shm; touch {file} && python3 -Sc 'import multiprocessing as it; it.Lock()'"
+        );
+        let ended = site.shell(json!({}), &line).await;
+        assert_eq!((&*ended.stdout, ended.exit_code), ("", 0), "{ended:?}");
+        assert!(!fs::exists(file).unwrap());
     }
 }
 
+/// The project exists only in a mount namespace that the test makes.
 #[tokio::test]
-async fn a_program_outside_the_system_is_shown_alone() {
+async fn a_project_beneath_usr_needs_a_read_grant_like_any_other() {
+    const SCRIPT: &str = r#"set -e
+mount -t tmpfs none /usr/src; mkdir /usr/src/app; cd /usr/src/app
+echo secret > key; echo 'permits: { fs: { write: ["./**"] } }' > ~/permits.yaml
+/proc/self/fd/9 confine --permits ~/permits.yaml -- sh -c 'touch new && ! cat key'
+"#;
     for site in sites() {
-        site.write("tools/report", "#!/bin/sh\nls tools\n").write("tools/key", "");
-        site.write("tools/orphan", format!("#!{}\n", site.path("tools/report").display()));
-        for name in ["tools/report", "tools/orphan"] {
-            fs::set_permissions(site.path(name), fs::Permissions::from_mode(0o755)).unwrap();
-        }
-        let tasks = json!({
-            "report": { "exec": { "command": ["./tools/report"] } },
-            "orphan": { "exec": { "command": ["./tools/orphan"] } },
-        });
-        let trace = site.run_tasks(json!({}), tasks).await;
-        assert_eq!(trace.value("report"), "report");
-        trace.assert_failed("orphan", "NIKA-EXEC-002", "its interpreter");
+        let mut command =
+            site.as_user(&["unshare", "--map-root-user", "--mount", "sh", "-c", SCRIPT]);
+        run(&mut command, "").await.expect(0);
     }
 }

@@ -4,23 +4,28 @@
 mod confine;
 mod exec;
 mod files;
+mod guards;
 mod network;
 mod processes;
+mod programs;
 mod terminal;
 
 use std::{
     fs,
     ops::Deref,
     os::unix::fs::lchown,
-    path::Path,
-    time::{SystemTime, UNIX_EPOCH},
+    path::{Path, PathBuf},
+    sync::mpsc::{TryRecvError, channel},
+    thread,
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde_json::{Value, json};
 use tokio::process::Command;
 
-use super::rig::Rig;
-use crate::harness::{Output, PROGRAM, run};
+use super::{rig::Rig, trace::Trace};
+use crate::harness::{PROGRAM, run};
 
 const NOBODY: u32 = 65534;
 
@@ -118,54 +123,16 @@ fn structured(line: &str) -> Value {
     json!({ "it": { "exec": { "shell": line, "capture": "structured" } } })
 }
 
-/// Each event as one flat object: its kind and its fields.
-#[derive(Debug)]
-struct Trace(Vec<Value>);
-
 impl Trace {
     #[track_caller]
-    fn of(output: &Output) -> Self {
-        let flatten = |line: &str| {
-            let event: Value = serde_json::from_str(line).ok()?;
-            let fields = event["fields"].as_array()?.iter();
-            let fields =
-                fields.map(|field| (field["key"].as_str().unwrap(), field["value"].clone()));
-            Some(Value::from_iter(fields.chain([("kind", event["kind"].clone())])))
-        };
-        let events: Option<Vec<_>> = output.stdout.lines().map(flatten).collect();
-        Self(events.filter(|events| !events.is_empty()).unwrap_or_else(|| panic!("{output:#?}")))
-    }
-
-    #[track_caller]
-    fn payload(&self, task: &str) -> Value {
-        let last =
-            self.0.iter().rfind(|event| event["task"] == task && event["outcome"].is_string());
-        let outcome = last.unwrap_or_else(|| panic!("{self:#?}"))["outcome"].as_str().unwrap();
-        serde_json::from_str::<Value>(outcome).unwrap()["payload"].take()
-    }
-
-    #[track_caller]
-    fn value(&self, task: &str) -> Value {
-        let payload = self.payload(task);
-        payload.get("value").unwrap_or_else(|| panic!("{task}: {payload}")).clone()
-    }
-
-    #[track_caller]
     fn ended(&self) -> Ended {
-        serde_json::from_value(self.value("it")).unwrap()
-    }
-
-    #[track_caller]
-    fn assert_failed(&self, task: &str, code: &str, words: &str) {
-        let payload = self.payload(task);
-        let message = payload["error"]["message"].as_str().unwrap_or_default();
-        assert!(payload["error"]["code"] == code && message.contains(words), "{task}: {payload}");
+        serde_json::from_value(self.output("it")).unwrap()
     }
 
     /// The gate and the decision of each verdict of the operating system's layer on `plane`.
     fn verdicts(&self, plane: &str) -> Vec<String> {
         let verdicts =
-            self.0.iter().filter(|event| event["plane"] == plane && event["layer"] == "os");
+            self.events.iter().filter(|event| event["plane"] == plane && event["layer"] == "os");
         let word = |value: &Value| value.as_str().unwrap().to_owned();
         verdicts.map(|event| word(&event["decision"]) + " " + &word(&event["gate"])).collect()
     }
@@ -195,6 +162,25 @@ impl Site {
             ["not found", "SyntaxError", "NameError"].iter().any(|it| ended.stderr.contains(it));
         assert!(!is_broken, "{}", ended.stderr);
     }
+}
+
+/// Until `work` is done, exchanges two names over and over, with a random pause in between.
+async fn while_swapping<T>(
+    [one, other]: [PathBuf; 2],
+    longest_pause_micros: u64,
+    work: impl Future<Output = T>,
+) -> T {
+    let (working, done) = channel::<()>();
+    let swapper = thread::spawn(move || {
+        while done.try_recv() == Err(TryRecvError::Empty) {
+            renameat_with(CWD, &one, CWD, &other, RenameFlags::EXCHANGE).unwrap();
+            thread::sleep(Duration::from_micros(fastrand::u64(..=longest_pause_micros)));
+        }
+    });
+    let output = work.await;
+    drop(working);
+    swapper.join().unwrap();
+    output
 }
 
 /// A number of seconds that no other process is sleeping for.

@@ -64,6 +64,10 @@ async fn the_proxy_admits_the_permitted_host_and_records_every_verdict() {
             format!("served\nonceward: {refusal}\nserved\n200\n403\n")
         );
         assert_eq!(trace.verdicts("net"), ["allow localhost", "deny 127.0.0.1"].repeat(2));
+        let port = format!("(port {})", server.port);
+        for verdict in trace.events.iter().filter(|event| event["plane"] == "net") {
+            assert!(verdict["why"].as_str().unwrap().ends_with(&port), "{verdict}");
+        }
         let [plain, tunnelled] = server.requests().try_into().unwrap();
         assert!(
             plain.starts_with(&format!("GET /plain?a=1 HTTP/1.1\nHost: {permitted}\n")),
@@ -80,8 +84,8 @@ async fn a_task_that_fails_after_a_refusal_names_it() {
         let fetch = |url| json!({ "exec": { "command": ["curl", "-sf", url] } });
         let tasks = json!({ "host": fetch("https://other.invalid"), "port": fetch("http://ours.invalid:22") });
         let trace = site.run_tasks(json!({ "net": { "http": ["ours.invalid"] } }), tasks).await;
-        trace.assert_failed("host", "NIKA-EXEC-001", "`other.invalid` is outside permits.net.http");
-        trace.assert_failed("port", "NIKA-EXEC-001", "port 22 of `ours.invalid` is a service port");
+        trace.assert_failed("host", "EXEC-001", "`other.invalid` is outside permits.net.http");
+        trace.assert_failed("port", "EXEC-001", "port 22 of `ours.invalid` is a service port");
     }
 }
 
@@ -137,5 +141,45 @@ async fn no_outside_unix_socket_can_be_reached_even_in_a_granted_folder() {
 
         let own = python(r#"a, b = socketpair(); a.send(b"x"); print(b.recv(1))"#);
         assert_eq!(site.shell(permits, &own).await.stdout, "b'x'\n");
+    }
+}
+
+#[tokio::test]
+async fn a_child_has_unix_sockets_of_its_own_where_landlock_can_tell_them_apart() {
+    let line = r#"python3 -Sc '
+from socket import *
+for name in "ws/own.sock", "/dev/tmp/own.sock", chr(0) + "own":
+    server = socket(AF_UNIX); server.bind(name); server.listen(); socket(AF_UNIX).connect(name)
+'"#;
+    for site in sites() {
+        let trace = site.run_tasks(json!({ "fs": { "write": ["ws/**"] } }), structured(line)).await;
+        let start = trace.events.iter().find(|event| event["gate"] == "sandbox").unwrap();
+        let (_, abi) = start["why"].as_str().unwrap().split_once("ABI ").unwrap();
+        let ended = trace.ended();
+        match abi.trim_end_matches(')').parse::<u8>().unwrap() {
+            9.. => assert_eq!(ended.exit_code, 0, "{ended:?}"),
+            _ => assert!(ended.stderr.contains("Operation not permitted"), "{ended:?}"),
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_child_reaches_its_own_server_and_knows_its_own_names() {
+    const SCRIPT: &str = r#"
+import http.server as http, socket, threading, urllib.request as web
+server = http.HTTPServer(("127.0.0.1", 0), http.SimpleHTTPRequestHandler)
+threading.Thread(target=server.serve_forever, daemon=True).start()
+print(web.urlopen(f"http://localhost:{server.server_port}/").status)
+print(socket.gethostbyname(socket.gethostname()))
+print(socket.getaddrinfo("localhost", 80, socket.AF_INET6)[0][4][0])
+"#;
+    for site in sites() {
+        let tasks = json!({
+            "serve": { "exec": { "command": ["python3", "-Sc", SCRIPT] } },
+            "own": { "exec": { "shell": "echo $no_proxy $NO_PROXY", "env": { "NO_PROXY": "mine" } } },
+        });
+        let trace = site.run_tasks(json!({ "net": { "http": ["ours.invalid"] } }), tasks).await;
+        assert_eq!(trace.output("serve"), "200\n127.0.0.1\n::1");
+        assert_eq!(trace.output("own"), "mine");
     }
 }

@@ -26,12 +26,12 @@ async fn a_child_inherits_no_variable_descriptor_or_privilege() {
         let mut command = site.workflow(json!({ "env": ["GRANTED"] }), tasks);
         let trace = Trace::of(&run(command.env("GRANTED", "1").env("WITHHELD", "2"), "").await);
 
-        let env = trace.value("env");
+        let env = trace.output("env");
         let names = env.as_str().unwrap().lines().map(|line| line.split_once('=').unwrap().0);
         assert_eq!(Vec::from_iter(names), ["GRANTED", "HOME", "OWN", "PATH", "TMPDIR"]);
-        assert_eq!(trace.value("descriptors"), "0\n1\n2\n3", "the last is the listing's own");
-        assert_eq!(trace.value("processes"), "/proc/2");
-        let status = trace.value("status");
+        assert_eq!(trace.output("descriptors"), "0\n1\n2\n3", "the last is the listing's own");
+        assert_eq!(trace.output("processes"), "/proc/2");
+        let status = trace.output("status");
         for line in [
             "CapPrm:\t0000000000000000",
             "NoNewPrivs:\t1",
@@ -40,7 +40,7 @@ async fn a_child_inherits_no_variable_descriptor_or_privilege() {
         ] {
             assert!(status.as_str().unwrap().contains(line), "{line} in {status}");
         }
-        trace.assert_failed("nesting", "NIKA-EXEC-001", "Operation not permitted");
+        trace.assert_failed("nesting", "EXEC-001", "Operation not permitted");
         assert_eq!(trace.verdicts("exec"), ["allow sandbox"; 5]);
     }
 }
@@ -68,8 +68,8 @@ async fn the_whole_tree_ends_with_its_task_and_at_a_timeout() {
             "hangs": { "timeout": "200ms", "exec": { "shell": format!("{started}; wait") } },
         });
         let trace = site.run_tasks(json!({}), tasks).await;
-        assert_eq!(trace.value("ends"), "");
-        trace.assert_failed("hangs", "NIKA-TIMEOUT-001", "");
+        assert_eq!(trace.output("ends"), "");
+        trace.assert_failed("hangs", "TIMEOUT-001", "");
         assert_eq!(sleepers(&seconds), 0);
     }
 }
@@ -119,8 +119,8 @@ async fn with_no_sandbox_nothing_starts_unless_the_operator_opts_out() {
 
         let mut waived = without_namespaces(&site, &["run", "flow.nika", "--json", "--no-sandbox"]);
         let trace = Trace::of(&run(waived.env("WITHHELD", "1"), "").await.expect(0));
-        assert_eq!(trace.0[0]["sandbox"], "noop");
-        assert_eq!(trace.value("it"), "0\n1\n2\n3");
+        assert_eq!(trace.events[0]["sandbox"], "noop");
+        assert_eq!(trace.output("it"), "0\n1\n2\n3");
         assert!(trace.verdicts("exec").is_empty() && site.path("ran").exists());
     }
 }

@@ -139,3 +139,12 @@ async fn nothing_can_be_typed_into_the_terminal() {
         person.see(PROMPT).enter(&format!("{CONFINE} {typing}")).see("Operation not permitted");
     }
 }
+
+#[tokio::test]
+async fn ctrl_c_stops_the_script_that_called_it() {
+    for (site, shell) in sites().into_iter().zip(["sh", "bash"]) {
+        let mut person = Person::sit_at(&site);
+        person.enter(&format!("{shell} -c '{CONFINE} sed s/^/1:/; exit 0'")).enter("a").see("1:a");
+        person.press(CTRL_C).see(PROMPT).enter("echo status $?").see("status 130");
+    }
+}

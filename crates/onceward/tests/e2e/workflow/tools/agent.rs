@@ -42,7 +42,7 @@ async fn an_agent_sees_results_and_ordinary_errors_but_no_secret() {
     let mut workflow =
         with_agent(json!({ "tools": tools, "skills": ["notes/SKILL.md"], "schema": schema }));
     workflow["secrets"] = json!({ "token": { "source": "env", "key": "TOKEN" } });
-    let run = Run::by(with_model(&rig, &server, workflow).env("TOKEN", &token)).await;
+    let run = Trace::by(with_model(&rig, &server, workflow).env("TOKEN", &token)).await;
 
     assert_eq!(run.output("work"), json!({ "count": 1 }));
     let first = server.exchanges()[0].json();
@@ -61,7 +61,7 @@ async fn a_call_outside_the_list_stops_every_call_of_its_turn() {
     let write = ("nika_write", json!({ "path": "notes/a", "content": "a" }));
     server.replies([calls(&[write, ("nika_read", json!({ "path": "notes/a" }))]), says("Done.")]);
     let run =
-        Run::by(&mut with_model(&rig, &server, with_agent(json!({ "tools": ["nika:write"] }))))
+        Trace::by(&mut with_model(&rig, &server, with_agent(json!({ "tools": ["nika:write"] }))))
             .await;
 
     assert!(run.message("work", "SEC-002").contains("`nika:read`"));
@@ -81,10 +81,10 @@ async fn a_spent_budget_stops_the_next_effect() {
     let workflow = with_agent(json!({ "tools": ["nika:write"], "max_tokens_total": 150 }));
     let mut command = with_model(&rig, &server, workflow);
 
-    let error = Run::by(&mut command).await.error("work", "AGENT-002");
+    let error = Trace::by(&mut command).await.error("work", "AGENT-002");
     assert_eq!(error["details"]["partial_output"], "Working.");
     assert_eq!(server.exchanges()[1].json()["max_completion_tokens"], 50);
     assert!(rig.path("notes/first").exists() && !rig.path("notes/second").exists());
 
-    Run::by(&mut command).await.error("work", "AGENT-005");
+    Trace::by(&mut command).await.error("work", "AGENT-005");
 }

@@ -13,7 +13,7 @@ use super::*;
 use crate::workflow::confinement::{Site, User, sites};
 
 /// Runs `tasks` under the `fs` permits, with `paths` as inputs that the check cannot see.
-async fn run_on(site: &Site, fs: Value, tasks: Value, paths: &[(&str, &str)]) -> Run {
+async fn run_on(site: &Site, fs: Value, tasks: Value, paths: &[(&str, &str)]) -> Trace {
     let inputs =
         Value::from_iter(paths.iter().map(|(name, _)| (*name, json!({ "type": "string" }))));
     save(
@@ -21,7 +21,7 @@ async fn run_on(site: &Site, fs: Value, tasks: Value, paths: &[(&str, &str)]) ->
         json!({ "inputs": inputs, "permits": { "fs": fs, "tools": ["nika:*"] }, "tasks": tasks }),
     );
     let values = paths.iter().map(|(name, path)| format!("--var={name}={path}"));
-    Run::by(site.onceward(&RUN).args(values)).await
+    Trace::by(site.onceward(&RUN).args(values)).await
 }
 
 fn read(path: &str) -> Value {
@@ -105,7 +105,7 @@ async fn a_link_swapped_in_a_loop_never_leads_outside() {
                 renameat_with(CWD, &pair[0], CWD, &pair[1], RenameFlags::EXCHANGE).unwrap();
             }
         });
-        let run = Run::by(&mut command).await;
+        let run = Trace::by(&mut command).await;
         drop(running);
         swapper.join().unwrap();
 
@@ -132,7 +132,7 @@ async fn an_agent_that_leaves_the_boundary_gets_no_further_turn() {
         workflow["tasks"]["work"]["retry"] = json!({ "max_attempts": 2, "backoff_ms": 1 });
         save(&site, workflow);
 
-        Run::by(site.onceward(&RUN).env("OPENAI_BASE_URL", server.url()))
+        Trace::by(site.onceward(&RUN).env("OPENAI_BASE_URL", server.url()))
             .await
             .error("work", "SEC-004");
         assert_eq!(server.exchanges().len(), 1);

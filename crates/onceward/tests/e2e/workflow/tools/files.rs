@@ -26,7 +26,7 @@ async fn text_and_bytes_are_read_and_written() {
         "remove": after("text", invoke("nika:remove_file", json!({ "path": "bom.txt" }))),
         "again": after("remove", invoke("nika:remove_file", json!({ "path": "bom.txt" }))),
     });
-    let run = Run::of(&rig, on_files(tasks)).await;
+    let run = Trace::of_workflow(&rig, on_files(tasks)).await;
 
     assert_eq!(run.output("text"), "one\r\n");
     assert!(run.message("wide", "BUILTIN-READ-003").contains("UTF-16"));
@@ -53,7 +53,7 @@ async fn an_edit_keeps_the_way_a_file_was_saved() {
         "none": invoke("nika:edit", edit("none", "b", "c")),
         "windows": invoke("nika:edit", edit("windows", "a\nb", "x\ny")),
     });
-    Run::of(&rig, on_files(tasks)).await.error("none", "BUILTIN-EDIT-001");
+    Trace::of_workflow(&rig, on_files(tasks)).await.error("none", "BUILTIN-EDIT-001");
     let edited = ["all", "first", "none", "windows"].map(|name| rig.read(name));
     assert_eq!(edited, ["a$0a$0a", "b.b.a", "a", "\u{feff}x\r\ny\r\nc\r\n"]);
 }
@@ -74,7 +74,7 @@ async fn glob_and_grep_give_sorted_paths_as_they_were_written() {
         "except": invoke("nika:glob", json!({ "pattern": "logs/**", "exclude": ["old", "**/*.md", "logs/core"] })),
         "grep": invoke("nika:grep", json!({ "pattern": "^error(: [a-z]+)?$", "path": "logs", "case_insensitive": true })),
     });
-    let run = Run::of(&rig, on_files(tasks)).await;
+    let run = Trace::of_workflow(&rig, on_files(tasks)).await;
 
     assert_eq!(run.output("deep"), json!(["./logs/b.txt", "./logs/old/c.txt"]));
     assert_eq!(run.output("choice"), json!(["logs/a1.md", "logs/b.txt"]));
@@ -109,7 +109,7 @@ async fn a_write_that_fills_the_disk_leaves_the_old_content() {
     let launcher = disk.launcher();
     let mut command = Command::new(&launcher[0]);
     command.args(&launcher[1..]).args(["env", "-i", "-C"]).arg(rig.project());
-    let run = Run::by(command.arg(env!("CARGO_BIN_EXE_onceward")).args(RUN)).await;
+    let run = Trace::by(command.arg(env!("CARGO_BIN_EXE_onceward")).args(RUN)).await;
 
     assert!(run.message("new", "BUILTIN-WRITE-001").contains("No space"));
     assert_eq!((run.output("read"), run.output("list")), (json!("old"), json!([file])));
@@ -123,5 +123,5 @@ async fn a_block_inferred_for_a_glob_lets_it_run() {
     rig.write("flow.nika", format!("nika: test\ntasks: {tasks}\n"));
     let block = rig.run(&["check", "flow.nika", "--infer-permits"]).await.stdout;
     rig.write("flow.nika", rig.read("flow.nika") + &block);
-    assert_eq!(Run::by(&mut rig.command(&RUN)).await.output("list"), json!(["logs/a1.txt"]));
+    assert_eq!(Trace::by(&mut rig.command(&RUN)).await.output("list"), json!(["logs/a1.txt"]));
 }

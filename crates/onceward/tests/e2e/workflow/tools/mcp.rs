@@ -44,7 +44,8 @@ async fn a_program_is_held_to_the_permits_whatever_it_would_allow_itself() {
     let permits =
         json!({ "fs": { "read": ["notes/**"], "write": ["notes/**"] }, "tools": ["mcp:files/*"] });
     let run =
-        Run::by(&mut with_model(&rig, &model, json!({ "permits": permits, "tasks": tasks }))).await;
+        Trace::by(&mut with_model(&rig, &model, json!({ "permits": permits, "tasks": tasks })))
+            .await;
 
     assert_eq!(run.output("read"), json!({ "content": "public" }));
     assert_eq!(rig.read("notes/b"), "new");
@@ -57,6 +58,55 @@ async fn a_program_is_held_to_the_permits_whatever_it_would_allow_itself() {
     assert!(told(&model, 1).contains("public"));
 }
 
+fn with_notes_server() -> Rig {
+    let rig = Rig::new();
+    rig.write("~/notes.py", include_str!("notes.py"));
+    configure(&rig, json!({ "notes": { "command": "python3", "args": [rig.path("~/notes.py")] } }));
+    rig
+}
+
+#[tokio::test]
+async fn a_program_follows_no_link_that_a_calling_workflow_planted() {
+    let rig = with_notes_server();
+    let child = json!({
+        "nika": "child",
+        "permits": { "fs": { "read": ["door/keys/**"] }, "tools": ["mcp:notes/*"] },
+        "tasks": { "read": invoke("mcp:notes/read", json!({ "path": "door/keys/a" })) },
+    });
+    rig.write("child.nika", child.to_string()).write("~/keys/a", "private");
+    let tasks = json!({
+        "plant": { "exec": { "command": ["ln", "-s", "../home", "door"] } },
+        "child": after("plant", json!({ "invoke": { "workflow": "./child.nika" } })),
+    });
+    let fs = json!({ "read": ["./**"], "write": ["./**"] });
+    let permits = json!({ "fs": fs, "exec": ["ln"], "tools": ["mcp:notes/*"] });
+    let run = Trace::of_workflow(&rig, json!({ "permits": permits, "tasks": tasks })).await;
+    run.assert_failed("child", "SEC-004", "leads through a link");
+}
+
+#[tokio::test]
+async fn a_running_program_and_the_workflow_share_a_file_that_is_granted_alone() {
+    let rig = with_notes_server();
+    rig.write("old.md", "a longer text").write("seen.md", "stale");
+    let write = |path| invoke("nika:write", json!({ "path": path, "content": "new" }));
+    let append = |path| invoke("mcp:notes/append", json!({ "path": path, "text": " more" }));
+    let read = || invoke("mcp:notes/read", json!({ "path": "seen.md" }));
+    let tasks = json!({
+        "start": read(),
+        "old": after("start", write("old.md")),
+        "fresh": after("start", write("fresh.md")),
+        "seen": after("start", write("seen.md")),
+        "add_old": after("old", append("old.md")),
+        "add_fresh": after("fresh", append("fresh.md")),
+        "again": after("seen", read()),
+    });
+    let fs = json!({ "read": ["seen.md"], "write": ["old.md", "fresh.md", "seen.md"] });
+    let permits = json!({ "fs": fs, "tools": ["mcp:notes/*", "nika:write"] });
+    let run = Trace::of_workflow(&rig, json!({ "permits": permits, "tasks": tasks })).await;
+    assert_eq!(run.output("again"), "new");
+    assert_eq!([rig.read("old.md"), rig.read("fresh.md")], ["new more"; 2]);
+}
+
 #[tokio::test]
 async fn a_program_that_fails_to_start_says_why_without_its_secrets() {
     let rig = Rig::new();
@@ -66,8 +116,11 @@ async fn a_program_that_fails_to_start_says_why_without_its_secrets() {
         json!({ "notes": { "command": "sh", "args": ["serve"], "env": { "TOKEN": "token-of-the-test" } } }),
     );
     let tasks = json!({ "call": invoke("mcp:notes/list", json!({})) });
-    let run =
-        Run::of(&rig, json!({ "permits": { "tools": ["mcp:notes/list"] }, "tasks": tasks })).await;
+    let run = Trace::of_workflow(
+        &rig,
+        json!({ "permits": { "tools": ["mcp:notes/list"] }, "tasks": tasks }),
+    )
+    .await;
     assert!(run.message("call", "MCP-001").ends_with("3): *** has expired"), "{}", run.printed);
 }
 
@@ -109,7 +162,7 @@ async fn a_call_over_http_is_never_sent_twice() {
     let mut command =
         save(&rig, json!({ "permits": { "tools": ["mcp:counter/add"] }, "tasks": tasks }))
             .command(&RUN);
-    let run = Run::by(command.args(["--mcp-config", "servers.json"]).env("KEY", "key")).await;
+    let run = Trace::by(command.args(["--mcp-config", "servers.json"]).env("KEY", "key")).await;
 
     for task in ["lost", "expired", "moved"] {
         assert!(run.message(task, "MCP-002").contains("may or may not"));

@@ -33,7 +33,7 @@ async fn an_answer_is_held_to_its_type() {
         "empty": after("word", counted.clone()),
         "down": after("empty", counted.clone()),
     });
-    let run = Run::by(&mut with_model(&rig, &server, json!({ "tasks": tasks }))).await;
+    let run = Trace::by(&mut with_model(&rig, &server, json!({ "tasks": tasks }))).await;
 
     assert_eq!(run.output("fenced"), json!({ "count": 3 }));
     assert!(run.message("misfit", "INFER-002").contains("#/count"));
@@ -55,7 +55,7 @@ async fn an_image_file_is_read_under_the_permits() {
         "tasks": { "inside": look("shots/a"), "text": look("shots/notes"), "outside": look("${{ inputs.path }}") },
     });
     let run =
-        Run::by(with_model(&rig, &server, workflow).args(["--var", "path=private.png"])).await;
+        Trace::by(with_model(&rig, &server, workflow).args(["--var", "path=private.png"])).await;
 
     assert_eq!(run.output("inside"), "A graph.");
     assert!(run.message("text", "INFER-001").contains("not a PNG"));
@@ -78,7 +78,8 @@ async fn the_mock_needs_no_provider() {
         "endless": agent(json!(["nika:jq", "nika:done"])),
         "typed": typed,
     });
-    let run = Run::of(&Rig::new(), json!({ "model": "mock/echo", "tasks": tasks })).await;
+    let run =
+        Trace::of_workflow(&Rig::new(), json!({ "model": "mock/echo", "tasks": tasks })).await;
 
     assert_eq!([run.output("alone"), run.output("done")], ["mock(echo) · Go."; 2]);
     assert_eq!(run.error("endless", "AGENT-001")["details"]["partial_output"], "mock(echo) · Go.");

@@ -19,7 +19,9 @@ async fn each_mode_reads_a_response() {
     let data = server.serve("/data", ok("application/json", "\u{feff}{\"a_b\": [1, 2]}"));
     let image = server.serve("/image", ok("image/png", &b"\x89PNG"[..]));
     let deep = server.serve("/deep", ok("text/html", "<div>".repeat(250) + "down"));
-    let abyss = server.serve("/abyss", ok("text/html", "<div>".repeat(1_000_000)));
+    let abyss = server.serve("/abyss", ok("text/html", "<div>".repeat(300)));
+    let quadratic = format!("{:8192}", "<div>".repeat(240)).repeat(1000);
+    let slow = server.serve("/slow", ok("text/html", quadratic));
     let fetch = |url, mode| invoke("nika:fetch", json!({ "url": url, "mode": mode }));
     let tasks = json!({
         "markdown": invoke("nika:fetch", json!({ "url": page })),
@@ -30,8 +32,9 @@ async fn each_mode_reads_a_response() {
         "jq": invoke("nika:fetch", json!({ "url": data, "mode": "jq", "jq": ".a_b | add" })),
         "deep": fetch(&deep, "markdown"),
         "abyss": fetch(&abyss, "markdown"),
+        "slow": fetch(&slow, "text"),
     });
-    let run = Run::of(&rig, on_the_web(tasks)).await;
+    let run = Trace::of_workflow(&rig, on_the_web(tasks)).await;
 
     assert!(run.output("markdown").as_str().unwrap().starts_with("# Café\n\nA **bold**"));
     assert_eq!(run.output("text"), "Café\nA bold <move>");
@@ -41,6 +44,7 @@ async fn each_mode_reads_a_response() {
     assert_eq!(run.output("jq"), 3);
     assert_eq!(run.output("deep"), "down");
     assert!(run.message("abyss", "BUILTIN-FETCH-001").contains("nests more than"));
+    run.assert_failed("slow", "BUILTIN-FETCH-001", "more than 5 seconds");
 }
 
 #[tokio::test]
@@ -59,7 +63,7 @@ async fn bodies_forms_and_notices_arrive_as_text() {
         "parts": post(&parts, "multipart", json!([{ "name": "note", "value": "hi" }, { "name": "file", "path": "up/a.csv" }])),
         "hook": invoke("nika:notify", json!({ "target": hook, "message": message })),
     });
-    assert_eq!(Run::of(&rig, on_the_web(tasks)).await.output("hook"), Value::Null);
+    assert_eq!(Trace::of_workflow(&rig, on_the_web(tasks)).await.output("hook"), Value::Null);
 
     let sent = |path| server.exchanges().into_iter().find(|request| request.path == path).unwrap();
     assert_eq!(sent("/body").header("content-type"), Some("application/json"));
@@ -88,7 +92,7 @@ async fn only_what_is_safe_to_repeat_is_retried() {
         "get": retried("nika:fetch", json!({ "url": format!("{}/lost-get", server.url()) })),
         "hook": retried("nika:notify", json!({ "target": format!("{}/lost-hook", server.url()), "message": "hi" })),
     });
-    let run = Run::of(&rig, on_the_web(tasks)).await;
+    let run = Trace::of_workflow(&rig, on_the_web(tasks)).await;
 
     assert_eq!(run.error("gone", "BUILTIN-FETCH-001")["details"]["status_code"], 404);
     assert!(run.message("hook", "BUILTIN-NOTIFY-002").contains("may have acted"));
@@ -115,7 +119,7 @@ async fn computed_arguments_are_judged_before_anything_is_sent() {
     workflow["inputs"] = json!({ "script": text, "mode": text, "file": text });
     let mut command = save(&rig, workflow).command(&RUN);
     command.args(["--var", &format!("script={script}"), "--var", "mode=feed", "--var", "file=key"]);
-    let run = Run::by(
+    let run = Trace::by(
         command.envs(["http_proxy", "HTTP_PROXY", "ALL_PROXY"].map(|it| (it, proxy.url()))),
     )
     .await;

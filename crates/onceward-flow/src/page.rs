@@ -2,42 +2,68 @@
 
 use htmd::HtmlToMarkdown;
 use htmd::node::Node;
+use onceward_sandbox::worker::WorkerError;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::worker::{Job, MEMORY_GIB, TIME_LIMIT, Worker};
 
 const MAX_PAGE_BYTES: usize = 8 << 20;
-/// Rendering recurses, and the parser slows with the square of the depth.
+/// Rendering recurses.
 const MAX_DEPTH: usize = 256;
-/// So little that it parses quickly however deep it is.
-const SAMPLE_BYTES: usize = 8 << 10;
 
 const UNSEEN: [&str; 6] = ["head", "script", "style", "noscript", "template", "svg"];
 const BLOCKS: &str = "address article aside blockquote br caption dd details div dt figcaption \
                       footer form h1 h2 h3 h4 h5 h6 header hr li main nav p pre section summary tr";
 
-#[derive(Clone, Copy)]
-pub(super) enum Format {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Format {
     Markdown,
     Text,
 }
 
-impl Format {
-    pub(super) fn render(self, html: &str) -> Result<String, String> {
+impl Worker {
+    /// The parser slows with the square of a page's depth, so it runs where it can be stopped.
+    pub(crate) async fn render(&self, format: Format, html: &str) -> Result<String, String> {
         if html.len() > MAX_PAGE_BYTES {
             let limit = MAX_PAGE_BYTES >> 20;
             return Err(format!("the page passes the limit of {limit} MiB; `mode: raw` takes it"));
         }
-        let converter = HtmlToMarkdown::builder().skip_tags(UNSEEN.into()).build();
-        let parse = |html: &str| {
-            let tree = converter.html_to_tree(html).map_err(|error| error.to_string())?;
-            match is_deeper(&tree.root(), MAX_DEPTH) {
-                true => Err(format!("the page nests more than {MAX_DEPTH} elements deep")),
-                false => Ok(tree),
-            }
-        };
-        // A run of opening tags is found piece by piece, before it can stall the whole parse.
-        for sample in html.as_bytes().chunks(SAMPLE_BYTES) {
-            parse(&String::from_utf8_lossy(sample))?;
+        let reply = self.ask(Job::Page, json!([format, html])).await.map_err(explain)?;
+        serde_json::from_str(&reply).map_err(|error| format!("the converter's reply: {error}"))?
+    }
+}
+
+/// The worker's side of [`Worker::render`].
+pub(crate) fn answer(request: &str) -> String {
+    let rendered = serde_json::from_str::<(Format, String)>(request)
+        .map_err(|error| error.to_string())
+        .and_then(|(format, html)| format.render(&html));
+    json!(rendered).to_string()
+}
+
+fn explain(error: WorkerError) -> String {
+    match error {
+        WorkerError::NotStarted(cause) => {
+            format!("no process could be started to convert the page: {cause}")
         }
-        let tree = parse(html)?;
+        WorkerError::TimedOut => format!(
+            "the page took more than {} seconds to convert; `mode: raw` takes it",
+            TIME_LIMIT.as_secs()
+        ),
+        WorkerError::Died => format!(
+            "the page nests too deep, or needs more than {MEMORY_GIB} GiB; `mode: raw` takes it"
+        ),
+    }
+}
+
+impl Format {
+    fn render(self, html: &str) -> Result<String, String> {
+        let converter = HtmlToMarkdown::builder().skip_tags(UNSEEN.into()).build();
+        let tree = converter.html_to_tree(html).map_err(|error| error.to_string())?;
+        if is_deeper(&tree.root(), MAX_DEPTH) {
+            return Err(format!("the page nests more than {MAX_DEPTH} elements deep"));
+        }
         match self {
             Self::Markdown => converter.convert(&tree).map_err(|error| error.to_string()),
             Self::Text => {
