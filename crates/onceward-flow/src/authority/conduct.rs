@@ -30,7 +30,7 @@ impl Conduct {
             Verb::Agent(agent) => {
                 let tools = agent.tool_set();
                 let builtins = Builtin::ALL.iter().copied().filter(|it| tools.allows(it.id()));
-                let servers = tools.reaches("mcp:").then_some(server).unwrap_or_default();
+                let servers = if tools.reaches("mcp:") { server } else { Self::default() };
                 // The format's rule about order names the two builtins, and not an agent with them.
                 Self {
                     uses_network: false,

@@ -36,5 +36,5 @@ fn errors(source: &str) -> Vec<Diagnostic> {
 }
 
 fn underlined<'a>(source: &'a str, found: &Diagnostic) -> &'a str {
-    &source[found.span.start..found.span.end]
+    source.get(found.span.start..found.span.end).unwrap()
 }
