@@ -3,6 +3,7 @@
 use super::checking::growth;
 
 /// The task with a given number, among so many.
+type Header = fn(usize) -> String;
 type Line = fn(usize, usize) -> String;
 
 const GATED: &str = "permits: { fs: { write: [out/*] }, tools: ['nika:*'] }";
@@ -15,7 +16,7 @@ const LOG: &str = "invoke: { tool: 'nika:log', args: { message: a } }";
 pub(crate) fn run() -> bool {
     println!("| Workflow | Tasks | 100 tasks, ms | 1,000 tasks, ms | Ratio |");
     println!("|---|---|--:|--:|--:|");
-    let shapes: [(_, fn(usize) -> String, Line, _); 7] = [
+    let shapes: [(_, Header, Line, _); 7] = [
         ("a gate before each write", |_| GATED.into(), gate_and_write, true),
         ("many gates before one chain", |_| GATED.into(), gates_then_chain, true),
         ("writes to one path", |_| GATED.into(), |n, _| after(n, &write("a", "a")), true),
