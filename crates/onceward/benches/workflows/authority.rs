@@ -2,8 +2,8 @@
 
 use super::checking::growth;
 
-/// The task with a given number, among so many.
 type Header = fn(usize) -> String;
+/// The task with a given number, among so many.
 type Line = fn(usize, usize) -> String;
 
 const GATED: &str = "permits: { fs: { write: [out/*] }, tools: ['nika:*'] }";
