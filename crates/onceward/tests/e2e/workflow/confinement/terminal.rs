@@ -37,7 +37,9 @@ impl Person {
         pty::unlockpt(&keyboard).unwrap();
         let device = File::from(pty::ioctl_tiocgptpeer(keyboard.as_fd(), flags).unwrap());
         site.write("permits.yaml", "permits: {}");
-        let mut shell = site.as_user(&["setsid", "--ctty", "bash", "--norc", "--noediting", "-i"]);
+        // Tests that were started in the background inherit an ignored SIGINT.
+        let line = "env --default-signal setsid --ctty bash --norc --noediting -i";
+        let mut shell = site.as_user(&Vec::from_iter(line.split(' ')));
         let stream = || device.try_clone().unwrap();
         shell.env("PS1", PROMPT).stdin(stream()).stdout(stream()).stderr(stream());
 
