@@ -4,7 +4,7 @@
 use std::{error::Error, iter, path::Path, time::Duration};
 
 use onceward_core::{Code, Reason};
-use reqwest::{Certificate, Client, redirect, retry};
+use reqwest::{Certificate, Client, ClientBuilder, redirect, retry};
 
 /// Shorter than servers keep theirs: a request that meets a closing connection is UNKNOWN.
 const IDLE_LIMIT: Duration = Duration::from_secs(1);
@@ -14,6 +14,13 @@ const IDLE_LIMIT: Duration = Duration::from_secs(1);
 /// With `ca_file` it trusts only the authorities in it. Connecting may take half of `timeout`, so
 /// that a host which never answers is known not to have been sent anything.
 pub(crate) fn once_only(ca_file: Option<&Path>, timeout: Duration) -> Result<Client, String> {
+    once_only_builder(ca_file, timeout)?.build().map_err(|error| root_cause(&error))
+}
+
+pub(crate) fn once_only_builder(
+    ca_file: Option<&Path>,
+    timeout: Duration,
+) -> Result<ClientBuilder, String> {
     let mut client = Client::builder()
         .retry(retry::never())
         .redirect(redirect::Policy::none())
@@ -28,7 +35,7 @@ pub(crate) fn once_only(ca_file: Option<&Path>, timeout: Duration) -> Result<Cli
         let roots = roots.ok_or_else(|| format!("{} has no PEM certificate", path.display()))?;
         client = client.tls_certs_only(roots);
     }
-    client.build().map_err(|error| root_cause(&error))
+    Ok(client)
 }
 
 /// What a failed exchange shows. It is `NOT_SENT` only if no byte of the request was written.
@@ -44,10 +51,10 @@ pub(crate) fn failure(error: &reqwest::Error) -> Reason {
     }
 }
 
-fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+pub(crate) fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
     iter::successors(error.source(), |&cause| cause.source())
 }
 
-fn root_cause(error: &reqwest::Error) -> String {
+pub(crate) fn root_cause(error: &reqwest::Error) -> String {
     causes(error).last().map_or_else(|| error.to_string(), ToString::to_string)
 }

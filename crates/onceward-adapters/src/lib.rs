@@ -1,5 +1,6 @@
-//! The kinds of target that Onceward can change.
+//! The kinds of target that Onceward can change, and the link to agents.
 
+pub mod agents;
 mod client;
 pub mod git;
 pub mod http;

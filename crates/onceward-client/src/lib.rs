@@ -3,6 +3,7 @@
 //! No library retries a request or follows a redirect. Only [`Client::propose`] ever sends twice,
 //! and then the same bytes under the same key. An [`Error`] says whether the server may have acted.
 
+mod agents;
 mod error;
 mod ledger;
 mod mcp;

@@ -105,11 +105,11 @@ impl Client {
         self.call(self.get("keys")).await
     }
 
-    fn get(&self, route: &str) -> RequestBuilder {
+    pub(crate) fn get(&self, route: &str) -> RequestBuilder {
         self.request(Method::GET, route, Duration::ZERO)
     }
 
-    fn post(&self, route: &str, body: &impl Serialize) -> RequestBuilder {
+    pub(crate) fn post(&self, route: &str, body: &impl Serialize) -> RequestBuilder {
         self.request(Method::POST, route, Duration::ZERO).json(body)
     }
 }

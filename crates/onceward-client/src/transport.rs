@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use onceward_core::agents::is_plain_url;
 use reqwest::{
     Certificate, Method, RequestBuilder,
     header::{AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER},
@@ -44,7 +45,7 @@ pub(crate) struct Reply {
 
 impl Client {
     pub fn new(settings: Settings<'_>) -> Result<Self, SetupError> {
-        let base = Url::parse(settings.url).ok().filter(is_plain).ok_or(SetupError::Url)?;
+        let base = Url::parse(settings.url).ok().filter(is_plain_url).ok_or(SetupError::Url)?;
         let authorization = settings.token.map(bearer).transpose()?;
         let authorities = settings.extra_authorities.map(certificates).transpose()?;
         let builder = reqwest::Client::builder()
@@ -110,7 +111,10 @@ impl Client {
     }
 
     async fn exchange(&self, request: RequestBuilder) -> Result<Reply, Error> {
-        let mut response = request.send().await.map_err(|error| self.broken(&error))?;
+        self.read(request.send().await.map_err(|error| self.broken(&error))?).await
+    }
+
+    pub(crate) async fn read(&self, mut response: reqwest::Response) -> Result<Reply, Error> {
         let seconds =
             response.headers().get(RETRY_AFTER).and_then(|v| v.to_str().ok()?.parse().ok());
         let retry_after = seconds.map(Duration::from_secs);
@@ -135,7 +139,7 @@ impl Client {
         serde_json::from_slice(&reply.body).map_err(|why| self.unexpected(reply, why.to_string()))
     }
 
-    fn broken(&self, error: &reqwest::Error) -> Error {
+    pub(crate) fn broken(&self, error: &reqwest::Error) -> Error {
         let (origin, cause) = (self.url().to_owned(), root_cause(error));
         if error.is_connect() {
             Error::Connect { origin, cause }
@@ -147,12 +151,6 @@ impl Client {
     fn unexpected(&self, reply: &Reply, cause: String) -> Error {
         Error::Unexpected { origin: self.url().to_owned(), status: reply.status, cause }
     }
-}
-
-fn is_plain(url: &Url) -> bool {
-    matches!(url.scheme(), "http" | "https")
-        && url.username().is_empty()
-        && url.password().or(url.query()).or(url.fragment()).is_none()
 }
 
 fn bearer(token: &str) -> Result<HeaderValue, SetupError> {

@@ -27,15 +27,20 @@ impl Digest {
 
     /// Digests `domain`, a line feed, and the RFC 8785 form of `value`. The domain keeps a digest
     /// made for one purpose from passing for another.
-    #[expect(
-        clippy::expect_used,
-        reason = "only a map without string keys fails: a bug, not input"
-    )]
     pub fn of(domain: &str, value: &impl Serialize) -> Self {
-        let canonical = serde_json_canonicalizer::to_vec(value).expect("the value is JSON");
-        let hasher = Sha256::new().chain_update(domain).chain_update("\n").chain_update(canonical);
-        Self(hasher.finalize().into())
+        let hasher = Sha256::new().chain_update(domain).chain_update("\n");
+        Self(hasher.chain_update(canonical(value)).finalize().into())
     }
+
+    /// With no domain, for a document that is not ours and that others digest too.
+    pub(crate) fn of_canonical(value: &impl Serialize) -> Self {
+        Self::of_bytes(canonical(value))
+    }
+}
+
+#[expect(clippy::expect_used, reason = "only a map without string keys fails: a bug, not input")]
+fn canonical(value: &impl Serialize) -> Vec<u8> {
+    serde_json_canonicalizer::to_vec(value).expect("the value is JSON")
 }
 
 impl From<[u8; 32]> for Digest {

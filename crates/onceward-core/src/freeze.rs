@@ -1,6 +1,6 @@
 //! Freezes: while one stands, nothing that it covers is claimed.
 //!
-//! The decisions here need a snapshot that was read with [`Reads::exclusive`](crate::Reads), so
+//! The decisions here need a snapshot that was read with [`Reads::exclusive`], so
 //! that every claim either committed before the freeze, and can be listed, or sees it.
 
 use std::fmt;
@@ -11,9 +11,11 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{
-    Code, Reason, Remark, Snapshot, Writes,
+    Code, Reads, Reason, Remark, Snapshot, Writes,
+    agents::{self, Workspace},
     ledger::Head,
     operation::Operation,
+    record::{Kind, Records},
     rules::{Principal, Role, Rules, Tenant},
     scope::Target,
 };
@@ -38,7 +40,8 @@ pub struct Freeze {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Extent {
-    /// What this identity proposes, and what runs under a grant that it holds or delegated.
+    /// What this identity or installed agent proposes or calls, and all that follows from its
+    /// grants and its calls.
     Agent(String),
     /// Every target that has these values.
     #[schema(value_type = BTreeMap<String, String>)]
@@ -53,6 +56,17 @@ pub enum Extent {
 pub struct FreezeRequest {
     pub scope: Extent,
     pub reason: String,
+}
+
+impl FreezeRequest {
+    pub fn reads(&self, tenant: &str) -> Reads {
+        let installed = match &self.scope {
+            Extent::Agent(name) => agents::split_holder(name),
+            _ => None,
+        };
+        let consults = Vec::from_iter(installed.map(|(space, _)| Workspace::key(tenant, space)));
+        Reads { consults, ..Reads::exclusive() }
+    }
 }
 
 impl fmt::Display for Extent {
@@ -83,6 +97,16 @@ impl Freeze {
                 Extent::Agent(name) => operation.answerable().any(|one| one == name),
                 Extent::Target(values) => (values.iter())
                     .all(|(key, value)| operation.target.get(key) == Some(value) || spans(key)),
+                Extent::Tenant | Extent::Everything => true,
+            }
+    }
+
+    /// Whether it stops a call among these `parties`.
+    pub(crate) fn stops_call(&self, tenant: &str, parties: &[String]) -> bool {
+        self.concerns(tenant)
+            && match &self.scope {
+                Extent::Agent(name) => parties.contains(name),
+                Extent::Target(_) => false,
                 Extent::Tenant | Extent::Everything => true,
             }
     }
@@ -138,7 +162,7 @@ pub fn impose(
     if !matches!(&scope, Extent::Agent(name) if owns(name)) {
         check_authority(rules, caller, &scope)?;
     }
-    check_meaningful(&scope, tenant)?;
+    check_meaningful(&scope, tenant, &snapshot.records)?;
     let imposed = Remark::new(&caller.name, snapshot.now, reason)?;
 
     let ours = || snapshot.freezes.iter().filter(|freeze| freeze.tenant == caller.tenant);
@@ -214,13 +238,18 @@ fn check_authority(rules: &Rules, caller: &Principal, scope: &Extent) -> Result<
 }
 
 /// A mistyped freeze would look like one that holds.
-fn check_meaningful(scope: &Extent, tenant: &Tenant) -> Result<(), Reason> {
+fn check_meaningful(scope: &Extent, tenant: &Tenant, records: &Records) -> Result<(), Reason> {
+    let is_installed = |name| {
+        agents::split_holder(name).is_some_and(|(workspace, agent)| {
+            records.get::<Workspace>(workspace).is_some_and(|it| it.installed.contains_key(agent))
+        })
+    };
     let is_enrolled = |values: &Target| {
         let mut patterns = tenant.enrollments.values().map(|enrolled| &enrolled.scope.target);
         patterns.any(|pattern| pattern.clone().restrict(values).is_some())
     };
     let flaw = match scope {
-        Extent::Agent(name) if tenant.identity(name).is_none() => {
+        Extent::Agent(name) if tenant.identity(name).is_none() && !is_installed(name) => {
             format!("scope.agent: {name:?} is not registered")
         }
         Extent::Target(values) if values.is_empty() || values.values().any(|v| v == "*") => {

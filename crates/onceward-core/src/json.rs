@@ -29,6 +29,21 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Reason> {
         .map_err(|error| Code::InvalidRequest.because(error.to_string()))
 }
 
+/// How many values `text` holds, or a few more, without parsing it. Once parsed, one of two bytes
+/// may take hundreds, so a limit on bytes alone does not bound memory.
+pub fn count_values(text: &[u8]) -> usize {
+    let (mut count, mut is_quoted, mut bytes) = (1, false, text.iter());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_quoted = !is_quoted,
+            b'\\' => _ = bytes.next(),
+            b'{' | b'[' | b',' if !is_quoted => count += 1,
+            _ => {}
+        }
+    }
+    count
+}
+
 /// For a restriction that may be left out, but whose value must not be forgotten: YAML reads
 /// `commits:` as null, which would otherwise mean no limit.
 pub fn never_blank<'de, D: Deserializer<'de>, T: Deserialize<'de>>(

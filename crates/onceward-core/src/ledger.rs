@@ -1,4 +1,4 @@
-//! The hash chain of events that every grant and operation has.
+//! The hash chain of events that every grant, operation and record has.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -7,13 +7,13 @@ use uuid::Uuid;
 
 use crate::{Digest, Time};
 
-/// One thing that happened to a grant or an operation.
+/// One thing that happened to a subject.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Event {
     /// Whose log it goes into.
     pub tenant: String,
-    /// The grant or operation.
+    /// The grant, operation, freeze or record.
     pub subject: Uuid,
     /// Counts from 1 within the subject.
     pub sequence: u32,

@@ -5,6 +5,18 @@
 //! the same transaction. Comments name the invariants of `docs/guarantees.md` in bold where code
 //! upholds them.
 
+/// Gives enums the spelling that they have in JSON.
+macro_rules! display_as_in_json {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    )*};
+}
+
+pub mod agents;
 pub mod api;
 mod digest;
 pub mod freeze;
@@ -14,6 +26,7 @@ pub mod ledger;
 pub mod operation;
 pub mod policy;
 mod reason;
+pub mod record;
 mod remark;
 pub mod rules;
 pub mod scope;

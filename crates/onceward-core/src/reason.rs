@@ -77,6 +77,37 @@ codes! {
     BacklogFull => "Send the same request again later; if this lasts, an admin should check the connection.",
     IssuerUnavailable => "Try again later; an admin should check the issuer's key set.",
 
+    // The registry, and workspaces.
+    AlreadyExists => "Use the one that exists, or choose another name.",
+    VersionImmutable => "Register the change as a new version.",
+    InvalidCard => "Correct the agent's card, then register it again.",
+    AddressRefused => "Ask an admin to add the agent's network to `router.allowNetworks`.",
+    ProofFailed => "Serve the draft's `challenge` at its `challengeUrl`, or ask an admin to attest.",
+    AgentUnpublished => "Publish the version first.",
+    AgentSuspended => "Ask the agent's owner, or install another version.",
+    AgentRevoked => "Install another version.",
+    AcceptanceRequired => "Read the new version's permissions, and give `acceptedPermissions`.",
+
+    // A call that was refused before any agent heard of it.
+    MissingInput => "Give `input`: an A2A message with at least one part.",
+    InvalidInput => "Correct the message as the detail says.",
+    AgentNotInstalled => "Install the agent in this workspace.",
+    InstallationDisabled => "Ask the workspace's owner, who can enable the agent or install it again.",
+    PermissionNotAccepted => "Ask the workspace's owner to accept a permission that allows this.",
+    CallLimitExceeded => "Do not call again within this trace; finish with what you have.",
+    InvocationEnded => "Stop: the invocation is over, and nothing more can be done in its name.",
+
+    // An invocation that did not succeed. The agent may have acted.
+    InputRequired => "Send the answer in a message that has this task's `taskId`.",
+    AuthRequired => "Do what the agent asks, then send a message that has this task's `taskId`.",
+    AgentUnavailable => "The agent was not reached, or did not take the request. Tell its owner.",
+    AgentFailed => "Read the trace for what it did before it failed, and tell the agent's owner.",
+    AgentProtocolError => "Read the trace for what it did, and tell the agent's owner.",
+    AgentReplyTooLarge => "Read the trace for what it did, then ask the agent for less.",
+    InvocationTimedOut => "Read the trace for what it did before calling again.",
+    InvocationCanceled => "Read the trace for what it did before calling again.",
+    InvocationInterrupted => "Read the trace for what it did before calling again.",
+
     // An operation that was refused before anything was sent.
     OutOfScope => "Propose something that your grants allow (`onceward me`), or ask an admin for a grant.",
     GrantAmbiguous => "Propose again under a new key, naming one grant in `grantRef`.",

@@ -72,7 +72,7 @@ impl TryFrom<String> for Time {
 pub struct Span(i64);
 
 impl Span {
-    const LONGEST: Self = Self::hours(10 * 366 * 24);
+    pub(crate) const LONGEST: Self = Self::hours(10 * 366 * 24);
 
     pub const fn millis(millis: i64) -> Self {
         Self(millis)

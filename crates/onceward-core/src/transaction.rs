@@ -10,15 +10,20 @@ use crate::{
     ledger::Event,
     operation::{Operation, Slot},
     policy::PolicySnapshot,
+    record::{Record, RecordKey, Records},
 };
 
 /// The rows that a decision needs. A transaction locks the configuration, then these in the order
 /// of the fields, so no two transactions can wait for each other.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reads {
     /// Locks the configuration and the freezes against every other transaction.
     pub exclusive: bool,
     pub operation: Option<OperationKey>,
+    /// Records that the decision may change. They are locked whether or not they exist yet.
+    pub records: Vec<RecordKey>,
+    /// Records that it only relies on, as other transactions may meanwhile.
+    pub consults: Vec<RecordKey>,
     pub grants: GrantKey,
     pub slot: Option<SlotKey>,
     /// Asks what compensates this operation. The slot's lock covers the answer.
@@ -34,12 +39,16 @@ impl Reads {
         Self { exclusive: true, ..Self::default() }
     }
 
+    pub fn records(records: impl IntoIterator<Item = RecordKey>) -> Self {
+        Self { records: Vec::from_iter(records), ..Self::default() }
+    }
+
     pub fn grants(ids: Vec<Uuid>) -> Self {
         Self { grants: GrantKey::Ids(ids), ..Self::default() }
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum OperationKey {
     Id(Uuid),
     /// Locks the key, so that only one operation takes it. One that has it is only read.
@@ -50,7 +59,7 @@ pub enum OperationKey {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum GrantKey {
     /// These grants, in this order. A chain is given root first.
     Ids(Vec<Uuid>),
@@ -66,7 +75,7 @@ impl Default for GrantKey {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum SlotKey {
     /// Locked whether or not the slot exists yet.
     Identity(String),
@@ -84,6 +93,7 @@ pub struct Snapshot {
     /// Those that stand, of every tenant.
     pub freezes: Vec<Freeze>,
     pub operation: Option<Operation>,
+    pub records: Records,
     /// Each with its rolling window moved to `now`.
     pub grants: Vec<Grant>,
     pub slot: Option<Slot>,
@@ -91,7 +101,7 @@ pub struct Snapshot {
     pub compensations: Vec<Uuid>,
 }
 
-/// One atomic batch. Operations, grants and slots replace the stored row of the same key.
+/// One atomic batch. Operations, records, grants and slots replace the stored row of the same key.
 #[derive(Clone, Debug, Default)]
 pub struct Writes {
     pub configuration: Option<Digest>,
@@ -99,6 +109,7 @@ pub struct Writes {
     pub freezes: Option<Vec<Freeze>>,
     pub policies: Vec<PolicySnapshot>,
     pub operation: Option<Operation>,
+    pub records: Vec<Record>,
     pub grants: Vec<Grant>,
     pub charged: Vec<Charge>,
     pub refunded: Vec<Charge>,

@@ -83,6 +83,10 @@ fn check_chains(bundle: &Bundle) -> Result<(), Flaw> {
     let same_chain = carried.eq(named) && in_ledger(bundle, "chain", &json!(operation.chain));
     require(same_chain, "its grants are not the ones that it ran under")?;
 
+    let traced = bundle.events.iter().find_map(|event| event.data.get("origin"));
+    let origin = operation.origin.as_ref().map(|origin| json!(origin));
+    require(traced == origin.as_ref(), "it and its events disagree on the call that led to it")?;
+
     let carried = BTreeSet::from_iter(bundle.policies.iter().map(PolicySnapshot::digest));
     let named = Bundle::policies_named_by(&bundle.events);
     require(carried.iter().eq(&named), "its policies are not the ones that decided")

@@ -25,10 +25,10 @@ impl Runtime {
         caller: &Principal,
         request: FreezeRequest,
     ) -> Result<Frozen, Reason> {
-        let (id, person) = ((self.new_id)(), caller.clone());
+        let (id, person, reads) = ((self.new_id)(), caller.clone(), request.reads(&caller.tenant));
         let impose =
             move |rules: &Rules, snapshot| freeze::impose(rules, snapshot, &person, id, request);
-        let freeze = self.try_transact(Reads::exclusive(), impose).await?;
+        let freeze = self.try_transact(reads, impose).await?;
 
         let tenant = (freeze.scope != Extent::Everything).then_some(&caller.tenant);
         let (mut ours, mut others) = (BTreeSet::new(), BTreeSet::new());

@@ -7,7 +7,7 @@ use onceward_core::{
     api::{GrantFilter, GrantView, Me, Page, Revoked, TypeView},
     grant::{self, Grant, GrantRequest},
     operation::Commit,
-    rules::{Principal, Rules, Tenant},
+    rules::{Kind, Principal, Rules, Tenant},
 };
 
 use crate::{GrantQuery, OperationQuery, Runtime, StoreError, claim::Case, paging};
@@ -86,7 +86,14 @@ impl Runtime {
     pub async fn me(&self, caller: &Principal) -> Result<Me, Reason> {
         let tenant = self.rules.tenant(&caller.tenant)?;
         let unknown = || Code::Unauthenticated.because("this identity is not registered");
-        let identity = tenant.identity(&caller.name).ok_or_else(unknown)?;
+        let (kind, roles) = match tenant.identity(&caller.name) {
+            Some(identity) => (identity.kind, identity.roles.clone()),
+            None => caller
+                .origin
+                .as_ref()
+                .map(|_| (Kind::Agent, BTreeSet::new()))
+                .ok_or_else(unknown)?,
+        };
         let (now, chains) = self.live_chains(caller).await?;
         let grants = views(&chains, tenant, now);
         let names = grants.iter().flat_map(|view| &view.grant.terms.scope.operations);
@@ -97,9 +104,9 @@ impl Runtime {
         Ok(Me {
             tenant: caller.tenant.clone(),
             name: caller.name.clone(),
-            kind: identity.kind,
-            roles: identity.roles.clone(),
-            owner: identity.owner.clone(),
+            kind,
+            roles,
+            owner: caller.owner(tenant).map(Into::into),
             grants,
             operations,
         })

@@ -17,7 +17,9 @@ mod operations;
 mod paging;
 mod places;
 mod propose;
+mod records;
 mod restore;
+pub mod router;
 mod running;
 mod runtime;
 mod scheduler;
@@ -34,4 +36,7 @@ pub use ledger::{Extension, LogStore, Unlogged};
 pub use places::{Place, Places};
 pub use propose::Proposed;
 pub use runtime::{Adapters, Runtime, Setup};
-pub use store::{ConnectionName, Decision, Due, GrantQuery, OperationQuery, Store, StoreError};
+pub use store::{
+    ConnectionName, Decision, Due, GrantQuery, OperationQuery, Order, RecordQuery, Store,
+    StoreError,
+};

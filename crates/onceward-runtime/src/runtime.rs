@@ -19,7 +19,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
     Adapter, BacklogLimits, Store, StoreError, backlog::Backlog, follow::Signal, keyed::Keyed,
-    running::Running,
+    records::or_nothing, running::Running,
 };
 
 /// Connections by tenant, then by name.
@@ -171,11 +171,7 @@ impl Runtime {
         reads: Reads,
         decide: impl FnOnce(&Rules, Snapshot) -> Result<(Writes, T), Reason> + Send + 'static,
     ) -> Result<T, Reason> {
-        let decide = |rules: &Rules, snapshot| match decide(rules, snapshot) {
-            Ok((writes, outcome)) => (writes, Ok(outcome)),
-            Err(reason) => (Writes::default(), Err(reason)),
-        };
-        self.transact(reads, decide).await?
+        self.transact(reads, |rules, snapshot| or_nothing(decide(rules, snapshot))).await?
     }
 
     /// [`Self::transact`], for a decision that has nothing to say but its writes.

@@ -8,6 +8,7 @@ use onceward_core::{
     ledger::Event,
     operation::{Lifecycle, Operation},
     policy::PolicySnapshot,
+    record::Records,
 };
 use serde_json::Value;
 
@@ -30,6 +31,8 @@ pub trait Store: Send + Sync {
 
     /// Newest first.
     async fn grant_ids(&self, query: GrantQuery) -> Result<Vec<Uuid>, StoreError>;
+
+    async fn records(&self, query: RecordQuery) -> Result<Records, StoreError>;
 
     /// In order within each subject.
     async fn events(&self, subjects: Vec<Uuid>) -> Result<Vec<Event>, StoreError>;
@@ -107,6 +110,7 @@ pub struct OperationQuery {
     pub call: Option<Digest>,
     /// Only those that may have written on this connection, the last to be claimed first.
     pub wrote_on: Option<String>,
+    pub trace: Option<Uuid>,
     /// Only the fences for this operation.
     pub fences: Option<Uuid>,
     /// Only this tenant's break-glass operations that await review.
@@ -124,6 +128,31 @@ pub struct GrantQuery {
     pub involving: Option<String>,
     pub before: Option<Uuid>,
     pub limit: u32,
+}
+
+/// Every part that is given must match the record's [`Filing`](onceward_core::record::Filing).
+#[derive(Clone, Debug, Default)]
+pub struct RecordQuery {
+    pub kind: &'static str,
+    pub tenant: Option<String>,
+    pub folder: Option<String>,
+    pub trace: Option<Uuid>,
+    /// Only those that have words, and all of these among them.
+    pub words: Option<Vec<String>>,
+    /// Only those that are due by then, soonest first. It takes no cursor.
+    pub due_by: Option<Time>,
+    /// The name after which the list goes on.
+    pub cursor: Option<String>,
+    pub order: Order,
+    pub limit: u32,
+}
+
+/// By name.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Order {
+    #[default]
+    Ascending,
+    Descending,
 }
 
 /// Says what went wrong without quoting a credential.

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use axum::{
     body::{Body, Bytes, HttpBody},
-    extract::{FromRequest, FromRequestParts, Path, Query, Request},
+    extract::{FromRequest, FromRequestParts, Path, Query, RawPathParams, Request},
     http::{HeaderMap, header::AUTHORIZATION, request::Parts},
 };
 use http_body_util::{BodyExt, LengthLimitError, Limited};
@@ -19,7 +19,8 @@ use crate::{
     routes::App,
 };
 
-const MAX_BODY_BYTES: usize = 256 * 1024;
+pub(crate) const MAX_BODY_BYTES: usize = 256 * 1024;
+const MAX_NAME_BYTES: usize = 128;
 const BODY_LIMIT: Duration = Duration::from_secs(10);
 
 /// Who is asking, if within their limits. Handlers take it first, so that nothing else of a refused
@@ -30,13 +31,17 @@ impl FromRequestParts<App> for Caller {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Reply<Self> {
-        let principal = app.credentials.authenticate(bearer_token(&parts.headers)?).await?;
+        let token = bearer_token(&parts.headers)?;
+        let principal = match app.agents.identify(token).await? {
+            Some(installed_agent) => installed_agent,
+            None => app.credentials.authenticate(token).await?,
+        };
         // Before the store is asked anything, so that a flood does not reach it.
         let place = app.gate.admit(&principal, Instant::now())?;
         if let Some(visit) = parts.extensions.remove::<Arc<Visit>>() {
             visit.seat(place);
         }
-        app.runtime.check_current().await?;
+        app.agents.check_caller(&principal).await?;
         Ok(Self(principal))
     }
 }
@@ -54,7 +59,7 @@ fn bearer_token(headers: &HeaderMap) -> Result<&str, Reason> {
     }
 }
 
-/// The id of the grant or operation.
+/// The id of what the path names.
 #[derive(IntoParams)]
 #[into_params(names("id"), parameter_in = Path)]
 pub(crate) struct Id(pub(crate) Uuid);
@@ -67,6 +72,26 @@ impl FromRequestParts<App> for Id {
             return Err(Code::NotFound.because("the id in the path is not a UUID").into());
         };
         Ok(Self(id))
+    }
+}
+
+/// The names in a path.
+pub(crate) struct Names<T>(pub(crate) T);
+
+impl<T: DeserializeOwned + Send> FromRequestParts<App> for Names<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Reply<Self> {
+        let is_name = |name: &str| {
+            name.len() <= MAX_NAME_BYTES && name.bytes().all(|it| it.is_ascii_graphic())
+        };
+        let raw = RawPathParams::from_request_parts(parts, app).await;
+        match Path::from_request_parts(parts, app).await {
+            Ok(Path(names)) if raw.is_ok_and(|raw| raw.iter().all(|(_, name)| is_name(name))) => {
+                Ok(Self(names))
+            }
+            _ => Err(Code::NotFound.because("the path has something that is no name or id").into()),
+        }
     }
 }
 
@@ -94,6 +119,18 @@ impl<T: DeserializeOwned> FromRequest<App> for Strict<T> {
     }
 }
 
+/// The same, where no body at all stands for `{}`.
+pub(crate) struct Optional<T>(pub(crate) T);
+
+impl<T: DeserializeOwned> FromRequest<App> for Optional<T> {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, _: &App) -> Reply<Self> {
+        let body = read(request.into_body()).await?;
+        Ok(Self(object(if body.is_empty() { b"{}" } else { &body })?))
+    }
+}
+
 /// `{}`, or no body at all.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -102,14 +139,13 @@ pub(crate) struct Empty {}
 impl FromRequest<App> for Empty {
     type Rejection = Refusal;
 
-    async fn from_request(request: Request, _: &App) -> Reply<Self> {
-        let body = read(request.into_body()).await?;
-        Ok(if body.is_empty() { Self {} } else { object(&body)? })
+    async fn from_request(request: Request, app: &App) -> Reply<Self> {
+        Ok(Optional::from_request(request, app).await?.0)
     }
 }
 
 /// Serde would also take a struct's fields from an array, by position.
-fn object<T: DeserializeOwned>(body: &[u8]) -> Result<T, Reason> {
+pub(crate) fn object<T: DeserializeOwned>(body: &[u8]) -> Result<T, Reason> {
     let parsed = json::parse(body)?;
     if body.trim_ascii_end().ends_with(b"}") {
         return Ok(parsed);
@@ -118,12 +154,15 @@ fn object<T: DeserializeOwned>(body: &[u8]) -> Result<T, Reason> {
 }
 
 pub(crate) async fn read(body: Body) -> Result<Bytes, Reason> {
-    let too_large =
-        || Code::BodyTooLarge.because(format!("a body has at most {MAX_BODY_BYTES} bytes"));
-    if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
+    read_up_to(body, MAX_BODY_BYTES).await
+}
+
+pub(crate) async fn read_up_to(body: Body, max_bytes: usize) -> Result<Bytes, Reason> {
+    let too_large = || Code::BodyTooLarge.because(format!("a body has at most {max_bytes} bytes"));
+    if body.size_hint().lower() > max_bytes as u64 {
         return Err(too_large());
     }
-    match timeout(BODY_LIMIT, Limited::new(body, MAX_BODY_BYTES).collect()).await {
+    match timeout(BODY_LIMIT, Limited::new(body, max_bytes).collect()).await {
         Ok(Ok(whole)) => Ok(whole.to_bytes()),
         Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),
         Ok(Err(error)) => Err(Code::MalformedJson.because(format!("the body broke off: {error}"))),

@@ -1,6 +1,8 @@
-//! The HTTP API and MCP: decode, authenticate, call the runtime, encode. It holds no rules.
+//! The HTTP API, MCP and A2A: decode, authenticate, call the runtime, encode. It holds no rules.
 
+mod calling;
 mod extract;
+mod gateway;
 mod identity;
 mod limits;
 mod listen;

@@ -34,7 +34,7 @@ impl Default for Limits {
 pub(crate) struct Gate {
     rate: NonZeroU32,
     /// When each identity's requests so far would have ended, had they been evenly spaced. Only
-    /// configured identities get here, so it stays small.
+    /// configured identities and installed agents get here, so it stays small.
     paid_until: Mutex<HashMap<String, Instant>>,
     open: Places<()>,
 }
@@ -74,7 +74,7 @@ mod tests {
 
     /// As many places as `name` can get at one moment.
     fn flood(gate: &Gate, name: &str, now: Instant) -> Vec<Place<()>> {
-        let caller = Principal { tenant: "acme".into(), name: name.into() };
+        let caller = Principal::new("acme", name);
         (0..1000).filter_map(|_| gate.admit(&caller, now).ok()).collect()
     }
 

@@ -13,7 +13,7 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use onceward_runtime::Runtime;
+use onceward_runtime::{Runtime, router::AgentRouter};
 use tokio::{
     io::{self, AsyncRead, AsyncWrite},
     net::{TcpListener, TcpStream},
@@ -42,11 +42,13 @@ pub async fn serve(
     listener: TcpListener,
     tls: Option<Tls>,
     runtime: Arc<Runtime>,
+    agents: Arc<AgentRouter>,
     credentials: Credentials,
     limits: Limits,
     stop: CancellationToken,
 ) {
-    let site = Site { router: routes::router(runtime, credentials, limits), tls, stop };
+    let router = routes::router(runtime, agents, credentials, limits, tls.is_some());
+    let site = Site { router, tls, stop };
     let lobby = Lobby::new(limits.idle_connections);
     let mut connections = JoinSet::new();
     while let Some(accepted) = site.stop.run_until_cancelled(listener.accept()).await {

@@ -43,7 +43,7 @@ pub(crate) fn describe_problems(document: &mut openapi::OpenApi) {
             (guarded, Code::Unauthenticated, "The token is missing or not accepted."),
             (guarded, Code::RateLimited, "The caller is over a limit; see `Retry-After`."),
             (guarded, Code::StoreUnavailable, "This node cannot answer now; see `Retry-After`."),
-            (path.contains("{id}"), Code::NotFound, "The caller can see nothing with that id."),
+            (path.contains('{'), Code::NotFound, "The caller can see nothing with that id."),
             (has_body, Code::MalformedJson, "The body is not strict JSON."),
             (has_body, Code::RequestTimeout, "The body came too slowly."),
             (has_body, Code::BodyTooLarge, "The body is too large."),
@@ -64,6 +64,7 @@ pub(crate) fn describe_problems(document: &mut openapi::OpenApi) {
 
 fn operations(document: &mut openapi::OpenApi) -> impl Iterator<Item = (&str, &mut Operation)> {
     document.paths.paths.iter_mut().flat_map(|(path, item)| {
-        item.get.iter_mut().chain(&mut item.post).map(|operation| (path.as_str(), operation))
+        let methods = [&mut item.get, &mut item.post, &mut item.patch, &mut item.delete];
+        methods.into_iter().flatten().map(|operation| (path.as_str(), operation))
     })
 }

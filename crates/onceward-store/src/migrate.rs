@@ -5,9 +5,10 @@ use onceward_runtime::StoreError;
 use crate::sql::{Result, Session, Statement};
 
 /// A released migration never changes; add another.
-pub(crate) const MIGRATIONS: [&str; 2] = [
+pub(crate) const MIGRATIONS: [&str; 3] = [
     include_str!("../migrations/001_initial.sql"),
     include_str!("../migrations/002_waits_for.sql"),
+    include_str!("../migrations/003_records.sql"),
 ];
 
 /// Runs inside a transaction that keeps other nodes out. `prelude` prepares an empty database.

@@ -8,9 +8,10 @@ use onceward_core::{
     ledger::Event,
     operation::{Lifecycle, Operation},
     policy::PolicySnapshot,
+    record::Records,
 };
 use onceward_runtime::{
-    ConnectionName, Decision, Due, GrantQuery, LogStore, OperationQuery, Store,
+    ConnectionName, Decision, Due, GrantQuery, LogStore, OperationQuery, Order, RecordQuery, Store,
 };
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -41,6 +42,10 @@ impl<B: Backend> Store for SqlStore<B> {
 
     async fn grant_ids(&self, query: GrantQuery) -> Result<Vec<Uuid>> {
         self.0.query(vec![select_grants(query)]).await?.1.iter().map(|row| row.id(0)).collect()
+    }
+
+    async fn records(&self, query: RecordQuery) -> Result<Records> {
+        self.select(vec![select_records(query)]).await.map(Records)
     }
 
     async fn events(&self, subjects: Vec<Uuid>) -> Result<Vec<Event>> {
@@ -120,6 +125,7 @@ pub(crate) fn select_operations(query: OperationQuery) -> Statement {
         .with("AND idempotency_key = $", query.idempotency_key)
         .with("AND lifecycle = $", query.lifecycle.map(|lifecycle| lifecycle.to_string()))
         .with("AND unsettled_under = $", query.unsettled_under)
+        .with("AND trace = $", query.trace)
         .with("AND fences = $", query.fences)
         .with("AND unacknowledged = $", query.unacknowledged_in)
         .with("AND id < $", query.before)
@@ -133,6 +139,26 @@ pub(crate) fn select_grants(query: GrantQuery) -> Statement {
         .with("AND (holder = $ OR issuer = $)", query.involving)
         .with("AND id < $", query.before)
         .with("ORDER BY id DESC LIMIT $", Some(query.limit))
+}
+
+pub(crate) fn select_records(query: RecordQuery) -> Statement {
+    let (beyond, order) = match query.order {
+        _ if query.due_by.is_some() => ("", "ORDER BY due_at LIMIT $"),
+        Order::Ascending => ("AND name > $", "ORDER BY name LIMIT $"),
+        Order::Descending => ("AND name < $", "ORDER BY name DESC LIMIT $"),
+    };
+    let searchable = if query.words.is_some() { "words IS NOT NULL" } else { "TRUE" };
+    let select = Statement::new(format!("SELECT record FROM records WHERE {searchable}"))
+        .with("AND kind = $", Some(query.kind))
+        .with("AND tenant = $", query.tenant)
+        .with("AND folder = $", query.folder)
+        .with("AND trace = $", query.trace)
+        .with("AND due_at <= $", query.due_by)
+        .with(beyond, query.cursor);
+    // Unlike LIKE, this gives no character of a word a meaning.
+    let containing =
+        |select: Statement, word| select.with("AND replace(words, $, '') <> words", Some(word));
+    query.words.into_iter().flatten().fold(select, containing).with(order, Some(query.limit))
 }
 
 pub(crate) fn select_agenda(until: Time, except: &[ConnectionName], limit: u32) -> Statement {

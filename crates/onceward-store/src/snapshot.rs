@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use onceward_core::{
     Digest, GrantKey, OperationKey, Reads, SlotKey, Snapshot, Time, Uuid, grant::Grant,
-    operation::Slot,
+    operation::Slot, record::RecordKey,
 };
 use onceward_runtime::StoreError;
 
@@ -25,6 +25,11 @@ pub(crate) enum Lock {
     Configuration,
     IdempotencyKey(u32),
     Operation(Uuid),
+    /// Two names can share a lock. It is then taken exclusively first, and never upgraded.
+    Record {
+        key: u32,
+        shared: bool,
+    },
     Grants,
     Slot(u32),
 }
@@ -36,6 +41,7 @@ impl Lock {
             Self::IdempotencyKey(key) => (1, key),
             Self::Slot(key) => (2, key),
             Self::Migration => (3, 0),
+            Self::Record { key, .. } => (5, key),
             _ => (4, 0),
         };
         let sql = match shared {
@@ -53,6 +59,7 @@ enum Part {
     Configuration,
     Grants,
     Operation(usize),
+    Record(usize),
     Slot(usize),
     Compensations(usize),
 }
@@ -72,6 +79,7 @@ impl Plan {
         plan.steps.push((Lock::Configuration, Part::Configuration, select));
         for (index, reads) in all.iter().enumerate() {
             reads.operation.iter().for_each(|key| plan.add_operation(index, key));
+            plan.add_records(index, reads);
             plan.add_grants(&reads.grants, now_sql);
             reads.slot.iter().for_each(|key| plan.add_slot(index, key));
             plan.steps.extend(reads.compensations_of.map(|original| {
@@ -100,6 +108,28 @@ impl Plan {
                 let select = select.bind(tenant).bind(key).bind(actor);
                 self.steps.push((lock, Part::Operation(index), select));
             }
+        }
+    }
+
+    fn add_records(&mut self, index: usize, reads: &Reads) {
+        let mut seen = HashSet::new();
+        let changed = reads.records.iter().map(|key| (key, false));
+        for (key, shared) in changed.chain(reads.consults.iter().map(|key| (key, true))) {
+            let RecordKey { kind, tenant, name } = key;
+            if !seen.insert((kind, tenant, name)) {
+                continue;
+            }
+            let key = Digest::of_bytes(format!("{kind} {tenant} {name}")).prefix();
+            let lock = Lock::Record { key, shared };
+            self.lock(lock, shared);
+            let select = Statement::new(
+                "SELECT record FROM records WHERE kind = $1 AND tenant = $2 AND name = $3",
+            );
+            self.steps.push((
+                lock,
+                Part::Record(index),
+                select.bind(*kind).bind(tenant).bind(name),
+            ));
         }
     }
 
@@ -197,6 +227,9 @@ pub(crate) async fn load_together<S: Session>(
             Part::Grants => grants.extend(records(&rows)?),
             Part::Operation(index) => {
                 snapshots.get_mut(index).ok_or_else(unasked)?.operation = records(&rows)?.pop();
+            }
+            Part::Record(index) => {
+                snapshots.get_mut(index).ok_or_else(unasked)?.records.0.extend(records(&rows)?);
             }
             Part::Slot(index) => {
                 // An address has two holders if its object was replaced; an UNKNOWN matters more.

@@ -110,6 +110,7 @@ cells! {
     Time => Integer by Time::unix_millis,
     String => Text by String::from,
     &String => Text by String::from,
+    &str => Text by String::from,
     Uuid => Text by String::from,
     Digest => Text by String::from,
 }

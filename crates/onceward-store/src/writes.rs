@@ -7,6 +7,7 @@ use onceward_core::{
     ledger::Event,
     operation::{Lifecycle, Operation, Slot},
     policy::PolicySnapshot,
+    record::{Filing, Record, RecordKey},
 };
 use serde_json::Value;
 
@@ -26,6 +27,7 @@ pub(crate) fn statements<'a>(
         statements.extend(writes.policies.iter().map(keep_policy));
         statements.extend(writes.operation.iter().map(put_operation));
         statements.extend(writes.operation.iter().zip(&writes.result).map(put_result));
+        statements.extend(writes.records.iter().map(put_record));
         statements.extend(writes.charged.iter().map(charge));
         statements.extend(writes.refunded.iter().map(refund).map(Ok));
         statements.extend(writes.slot.iter().map(put_slot));
@@ -60,7 +62,7 @@ fn put_operation(operation: &Operation) -> Result<Statement> {
     let is_proposed = operation.state.lifecycle == Lifecycle::Proposed;
     Statement::new(
         "INSERT INTO operations
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
          ON CONFLICT (id) DO UPDATE SET
              enrollment = excluded.enrollment, lifecycle = excluded.lifecycle,
              unsettled_under = excluded.unsettled_under, next_check_at = excluded.next_check_at,
@@ -84,6 +86,26 @@ fn put_operation(operation: &Operation) -> Result<Statement> {
     .bind(operation.awaits_acknowledgement().then_some(&operation.tenant))
     .bind_record(operation)
     .map(|statement| statement.bind(is_proposed.then(|| operation.target_digest())))
+    .map(|statement| statement.bind(operation.trace_id))
+}
+
+fn put_record(record: &Record) -> Result<Statement> {
+    let (RecordKey { kind, tenant, name }, Filing { folder, trace, due_at, words }) =
+        record.filed();
+    Statement::new(
+        "INSERT INTO records VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+         ON CONFLICT (kind, tenant, name) DO UPDATE SET
+             folder = excluded.folder, trace = excluded.trace, due_at = excluded.due_at,
+             words = excluded.words, record = excluded.record",
+    )
+    .bind(kind)
+    .bind(tenant)
+    .bind(name)
+    .bind(folder)
+    .bind(trace)
+    .bind(due_at)
+    .bind(words)
+    .bind_record(record)
 }
 
 fn put_result((operation, result): (&Operation, &Value)) -> Result<Statement> {

@@ -10,6 +10,7 @@
 //! | [`DatabaseProxy`] | cuts a client off from PostgreSQL, or holds the reply to a COMMIT |
 //! | [`PaymentApi`] | an HTTP target that keeps its own record of what it did |
 //! | [`ScriptedServer`] | an HTTP server that answers as the test says |
+//! | [`FaultyAgent`] | an A2A agent that fails in the way that its message asks for |
 //! | [`SmallDisk`] | a private tmpfs to fill |
 //!
 //! ```text
@@ -36,6 +37,7 @@
     reason = "a rig that cannot do its job fails the test"
 )]
 
+mod agent;
 mod database_proxy;
 mod disk;
 mod eventually;
@@ -51,6 +53,7 @@ mod proxy;
 mod scripted;
 mod server;
 
+pub use agent::{AgentRequest, FaultyAgent};
 pub use database_proxy::{DatabaseProxy, HeldCommit};
 pub use disk::SmallDisk;
 pub use eventually::eventually;

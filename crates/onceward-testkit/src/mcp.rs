@@ -20,7 +20,7 @@ pub fn conformance_suite() -> Vec<String> {
     vec![node(), text(&tool("npm/node_modules/.bin/conformance"))]
 }
 
-/// Runs Python `source`, which may import `mcp`.
+/// Runs Python `source`, which may import `mcp` and `a2a`.
 pub fn python(folder: &Scratch, source: &str) -> Vec<String> {
     let script = folder.write(&format!("{}/main.py", unique("python")), source);
     // The interpreter is a link, and finds its packages only if that is not followed.

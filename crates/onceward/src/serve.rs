@@ -9,7 +9,7 @@ use std::{
 };
 
 use onceward_evidence::SigningKey;
-use onceward_runtime::{Runtime, Setup, Store};
+use onceward_runtime::{Runtime, Setup, Store, router::AgentRouter};
 use tempfile::NamedTempFile;
 use tokio::{
     net::TcpListener,
@@ -55,6 +55,7 @@ pub(crate) async fn serve(config: Config, announce: impl FnOnce(&str)) -> Result
         credentials,
         limits,
         backlog,
+        router,
         warnings,
     } = config;
     // rmcp quotes its peers, whose text may hold anything.
@@ -88,6 +89,9 @@ pub(crate) async fn serve(config: Config, announce: impl FnOnce(&str)) -> Result
     let runtime = Runtime::start(setup)
         .await
         .map_err(|reason| Failure::Other(format!("cannot activate the configuration: {reason}")))?;
+    let agents = AgentRouter::start(runtime.clone(), router)
+        .await
+        .map_err(|reason| Failure::Other(format!("cannot recover the invocations: {reason}")))?;
 
     if tls.is_none() && !address.ip().to_canonical().is_loopback() {
         tracing::warn!("tokens will cross the network in plain HTTP; set `tls`, or use a proxy");
@@ -97,8 +101,15 @@ pub(crate) async fn serve(config: Config, announce: impl FnOnce(&str)) -> Result
     announce(&url);
 
     let stop = CancellationToken::new();
-    let serving =
-        onceward_server::serve(listener, tls, runtime.clone(), credentials, limits, stop.clone());
+    let serving = onceward_server::serve(
+        listener,
+        tls,
+        runtime.clone(),
+        agents,
+        credentials,
+        limits,
+        stop.clone(),
+    );
     let serving = tokio::spawn(serving);
     signals.next().await;
     tracing::info!("stopping once the work in flight has its replies");

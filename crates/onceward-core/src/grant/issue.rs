@@ -70,7 +70,8 @@ pub fn issue(
     }
     scope.validate(&tenant.types).map_err(invalid)?;
 
-    let terms = Terms { scope, delegable: request.delegable, limits: request.limits };
+    let GrantRequest { delegable, limits, .. } = request;
+    let terms = Terms { scope, calls: Vec::new(), delegable, limits };
     let (terms, expires_at) = match parent {
         Some(parent) => expiry_under(&snapshot.grants, expires_in, now)
             .and_then(|end| Ok((narrow(terms, end.since(now), parent, tenant)?, end)))
@@ -81,6 +82,7 @@ pub fn issue(
         id,
         tenant: caller.tenant.clone(),
         holder,
+        owner: None,
         issuer: Some(caller.name.clone()),
         standing: None,
         ancestors: parent.map(Grant::lineage).unwrap_or_default(),
@@ -97,7 +99,7 @@ pub fn issue(
     Ok(writes)
 }
 
-fn delegator<'a>(
+pub(super) fn delegator<'a>(
     chain: &'a [Grant],
     caller: &Principal,
     tenant: &Tenant,
@@ -118,7 +120,7 @@ fn delegator<'a>(
 }
 
 /// **Authority only narrows.**
-fn narrow(
+pub(super) fn narrow(
     mut terms: Terms,
     lifetime: Span,
     parent: &Grant,
@@ -154,12 +156,10 @@ pub fn revoke(rules: &Rules, snapshot: &Snapshot, caller: &Principal) -> Result<
     rules.check_active(snapshot.configuration)?;
     let (tenant, chain) = (rules.tenant(&caller.tenant)?, &snapshot.grants);
     let grant = visible(chain, caller, tenant)?.clone();
-    let answers_for = |holder: &String| {
-        let owner = tenant.identity(holder).and_then(|identity| identity.owner.as_ref());
-        *holder == caller.name || owner == Some(&caller.name)
+    let answers_for = |grant: &Grant| {
+        grant.holder == caller.name || tenant.person_behind(grant.backer()) == Some(&caller.name)
     };
-    if !tenant.has_role(&caller.name, Role::Admin) && !chain.iter().any(|g| answers_for(&g.holder))
-    {
+    if !tenant.has_role(&caller.name, Role::Admin) && !chain.iter().any(answers_for) {
         let message = "a grant is revoked by an admin, a holder in its chain, or a holder's owner";
         return Err(Code::Forbidden.because(message));
     }
@@ -178,7 +178,7 @@ pub fn revoke_after_restore(snapshot: Snapshot) -> Writes {
 }
 
 impl Grant {
-    fn revoke(mut self, by: &str, now: Time, writes: &mut Writes) {
+    pub(crate) fn revoke(mut self, by: &str, now: Time, writes: &mut Writes) {
         if self.revocation.is_none() {
             self.revocation = Some(Revocation { at: now, by: Some(by.into()) });
             self.record(now, "revoked", Some(by), json!({}), writes);

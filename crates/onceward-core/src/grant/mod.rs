@@ -1,6 +1,7 @@
 //! Grants: the one kind of authority.
 
 mod budget;
+mod installed;
 mod issue;
 mod standing;
 
@@ -9,7 +10,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-pub(crate) use self::budget::Room;
+pub(crate) use self::{budget::Room, installed::Acceptance};
 pub use self::{
     budget::{Charge, Limits, Spend, Usage},
     issue::{GrantRequest, issue, revoke, revoke_after_restore},
@@ -28,6 +29,9 @@ pub struct Grant {
     pub id: Uuid,
     pub tenant: String,
     pub holder: String,
+    /// The person who answers for the holder, if that is an installed agent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
     /// Absent for a standing grant.
     pub issuer: Option<String>,
     /// The name under which the configuration declares it, for a standing grant.
@@ -48,6 +52,9 @@ pub struct Grant {
 pub struct Terms {
     #[serde(flatten)]
     pub scope: Scope,
+    /// The agents of its workspace that the holder may call.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<String>,
     pub delegable: bool,
     pub limits: Limits,
 }
@@ -63,6 +70,11 @@ impl Grant {
     /// The ids of its ancestors and itself, root first.
     pub fn lineage(&self) -> Vec<Uuid> {
         self.ancestors.iter().copied().chain([self.id]).collect()
+    }
+
+    /// The identity of the configuration that it depends on.
+    fn backer(&self) -> &str {
+        self.owner.as_ref().unwrap_or(&self.holder)
     }
 
     fn record(mut self, now: Time, kind: &str, by: Option<&str>, data: Value, writes: &mut Writes) {
@@ -86,7 +98,7 @@ impl Grant {
 pub fn check_live(chain: &[Grant], tenant: &Tenant, now: Time) -> Result<(), Reason> {
     let mut parent: Option<&Grant> = None;
     for grant in chain {
-        let Grant { id, holder, .. } = grant;
+        let (id, backer) = (grant.id, grant.backer());
         if let Some(Revocation { at, by }) = &grant.revocation {
             let by = by.as_deref().unwrap_or("the configuration");
             return Err(
@@ -100,8 +112,8 @@ pub fn check_live(chain: &[Grant], tenant: &Tenant, now: Time) -> Result<(), Rea
         if let Some(at) = grant.expires_at.filter(|at| *at <= now) {
             return Err(Code::GrantExpired.because(format!("grant {id} expired at {at}")));
         }
-        if tenant.identity(holder).is_none() {
-            let message = format!("{holder}, who holds grant {id}, is no longer registered");
+        if tenant.identity(backer).is_none() {
+            let message = format!("{backer}, on whom grant {id} rests, is no longer registered");
             return Err(Code::IdentityRemoved.because(message));
         }
         parent = Some(grant);
@@ -116,7 +128,8 @@ pub fn visible<'a>(
     caller: &Principal,
     tenant: &Tenant,
 ) -> Result<&'a Grant, Reason> {
-    let involved = tenant.sees(&caller.name, chain.iter().map(|grant| grant.holder.as_str()));
+    let parties = chain.iter().flat_map(|grant| [&grant.holder, grant.backer()]);
+    let involved = tenant.sees(&caller.name, parties);
     let grant = chain.last().filter(|grant| grant.tenant == caller.tenant && involved);
     grant.ok_or_else(|| Code::NotFound.because("you can see no grant with that id"))
 }

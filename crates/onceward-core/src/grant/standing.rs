@@ -29,6 +29,7 @@ pub fn activate(rules: &Rules, snapshot: Snapshot, mut new_id: impl FnMut() -> U
                 id: new_id(),
                 tenant,
                 holder,
+                owner: None,
                 issuer: None,
                 standing,
                 ancestors: Vec::new(),

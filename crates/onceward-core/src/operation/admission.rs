@@ -89,6 +89,9 @@ impl Transition {
             "requestDigest": operation.request_digest, "chain": operation.chain,
         });
         self.record("proposed", Some(&actor), data);
+        if let Some(origin) = &self.operation.origin {
+            self.record("traced", Some(&actor), json!({ "origin": origin }));
+        }
         if let Some(fenced) = self.operation.fences {
             self.record("fence_raised", Some(&actor), json!({ "fences": fenced }));
         }
@@ -204,6 +207,9 @@ impl Transition {
             return Ok(None);
         }
         let spend = self.operation.spend();
+        if let Some(origin) = &self.operation.origin {
+            origin.root(&self.records)?.charged(&spend)?;
+        }
         self.chain.iter().try_fold(None, |crowded, grant| match grant.room_for(&spend) {
             Room::Now => Ok(crowded),
             Room::Soon(reason) => Ok(Some(reason)),
@@ -258,6 +264,9 @@ impl Transition {
             grant.reserve(charge);
         }
         self.writes.grants.clone_from(&self.chain);
+        let root = self.operation.origin.as_ref().and_then(|from| from.root(&self.records).ok());
+        let charged = root.and_then(|root| root.charged(&self.operation.spend()).ok());
+        self.writes.records.extend(charged.map(Into::into));
         let Operation { id, tenant, command, .. } = &self.operation;
         let Some(command) = command else { return };
         let slot = self.slot.get_or_insert_with(|| Slot {

@@ -27,6 +27,9 @@ impl Transition {
         if kind.behavior != self.operation.behavior {
             return Err(Code::StaleBaseline.because("its type was redefined after the proposal"));
         }
+        if let Some(origin) = &self.operation.origin {
+            origin.check_stands(&self.records, tenant)?;
+        }
         let is_emergency = self.operation.break_glass.is_some();
         match is_emergency {
             true => break_glass::check_role(&self.operation.actor, tenant)?,

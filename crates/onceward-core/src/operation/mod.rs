@@ -46,6 +46,7 @@ pub use self::{
 };
 use crate::{
     Code, Digest, GrantKey, OperationKey, Reads, Reason, Remark, SlotKey, Span, Time,
+    agents::Origin,
     grant::Spend,
     ledger::Head,
     policy::Ruling,
@@ -64,6 +65,9 @@ pub struct Operation {
     pub actor: String,
     /// The person who answers for the actor, if that is an agent.
     pub actor_owner: Option<String>,
+    /// The invocation in which an installed agent proposed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
 
     /// The type of operation.
     pub operation: String,
@@ -182,8 +186,8 @@ impl Operation {
         }
     }
 
-    /// The rows that a decision about this operation needs: itself, its grants, and the slot of
-    /// its command.
+    /// The rows that a decision about this operation needs: itself, its origin, its grants, and
+    /// the slot of its command.
     pub fn reads(&self) -> Reads {
         let slot = self.command.as_ref().filter(|_| self.reserves()).map(|command| &command.slot);
         Reads {
@@ -191,7 +195,7 @@ impl Operation {
             grants: GrantKey::Ids(self.chain.iter().map(|link| link.grant).collect()),
             slot: slot.cloned().map(SlotKey::Identity),
             compensations_of: self.compensates,
-            ..Reads::default()
+            ..self.origin.as_ref().map(|origin| origin.reads(&self.tenant)).unwrap_or_default()
         }
     }
 
@@ -207,23 +211,36 @@ impl Operation {
     }
 
     /// Gives the operation back only if `caller` may see it: overseers do, and so do its actor, the
-    /// holders in its chain, and their owners. To anyone else it does not exist.
+    /// holders in its chain, the callers behind it, and their owners. To anyone else it does not exist.
     pub fn visible(found: Option<Self>, caller: &Principal, rules: &Rules) -> Result<Self, Reason> {
         let tenant = rules.tenant(&caller.tenant)?;
         let may_see = |operation: &Self| {
-            operation.tenant == caller.tenant && tenant.sees(&caller.name, operation.answerable())
+            let owner = operation.origin.as_ref().map(|origin| origin.owner.as_str());
+            let involved = operation.answerable().chain(owner);
+            operation.tenant == caller.tenant
+                && tenant.sees(&caller.name, involved)
+                && operation.is_in_reach_of(caller)
         };
         let missing = || Code::NotFound.because("you can see no operation with that id");
         found.filter(may_see).ok_or_else(missing)
+    }
+
+    /// An installed agent serves many people. Of others' operations it sees only those that its
+    /// present invocation led to.
+    fn is_in_reach_of(&self, caller: &Principal) -> bool {
+        let mut above = self.origin.iter().flat_map(|origin| &origin.ancestors);
+        let present = caller.origin.as_ref().filter(|_| self.actor != caller.name);
+        present.is_none_or(|present| above.any(|id| *id == present.invocation_id))
     }
 
     pub(crate) fn holders(&self) -> impl Iterator<Item = &str> {
         self.chain.iter().map(|link| link.holder.as_str())
     }
 
-    /// The holders in its chain, of whom the actor is the last; with no chain, the actor alone.
+    /// Those whose calls led to it, then the holders in its chain. The actor is the last.
     pub(crate) fn answerable(&self) -> impl Iterator<Item = &str> {
-        self.holders().chain(self.chain.is_empty().then_some(self.actor.as_str()))
+        let callers = self.origin.iter().flat_map(|origin| &origin.callers).map(String::as_str);
+        callers.chain(self.holders()).chain(self.chain.is_empty().then_some(self.actor.as_str()))
     }
 
     pub fn writes(&self) -> bool {

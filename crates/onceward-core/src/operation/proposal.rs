@@ -128,7 +128,7 @@ impl Proposal {
         let named =
             self.input.get("compensatesOperationId").filter(|_| kind.compensation.is_some());
         Operation {
-            actor_owner: tenant.identity(&caller.name).and_then(|actor| actor.owner.clone()),
+            actor_owner: caller.owner(tenant).map(Into::into),
             compensates: named.and_then(|id| id.as_str()?.parse().ok()),
             connection: self.target.get(kind.connection_key).cloned().unwrap_or_default(),
             grant_ref: self.grant_ref.or(chain.last().map(|grant| grant.id)),
@@ -148,10 +148,11 @@ impl Proposal {
         Operation {
             id,
             version: 1,
-            trace_id,
+            trace_id: caller.origin.as_ref().map_or(trace_id, |origin| origin.trace_id),
             tenant: caller.tenant.clone(),
             actor: caller.name.clone(),
             actor_owner: None,
+            origin: caller.origin.as_deref().cloned(),
             request_digest: self.digest(),
             compensates: None,
             fences: None,

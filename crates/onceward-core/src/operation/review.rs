@@ -59,8 +59,9 @@ impl Operation {
     }
 
     fn check_reviewer(&self, name: &str, tenant: &Tenant) -> Result<(), Reason> {
-        if self.actor == name || self.holders().any(|holder| holder == name) {
-            let message = "nobody reviews what they proposed, or what runs under a grant they hold";
+        if self.actor == name || self.answerable().any(|one| one == name) {
+            let message = "nobody reviews what they proposed or called an agent for, or what runs \
+                under a grant they hold";
             return Err(Code::SelfApproval.because(message));
         }
         if tenant.is_approver(name, self.review.approvers.as_ref()) {

@@ -1,7 +1,5 @@
 //! The five dimensions of an operation, which are never folded into one status.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -107,16 +105,6 @@ impl Observation {
     pub(super) fn may_change(self) -> bool {
         !matches!(self, Self::NotApplicable | Self::Superseded)
     }
-}
-
-macro_rules! display_as_in_json {
-    ($($name:ty),*) => {$(
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.serialize(f)
-            }
-        }
-    )*};
 }
 
 display_as_in_json!(Lifecycle, Commit, Observation, Reservation, Integrity, Next);

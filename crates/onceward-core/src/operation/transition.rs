@@ -8,6 +8,7 @@ use crate::{
     Reason, Snapshot, Time, Writes,
     freeze::Freeze,
     grant::{Charge, Grant},
+    record::Records,
     rules::{Principal, Rules},
 };
 
@@ -16,6 +17,7 @@ pub(super) struct Transition {
     pub(super) now: Time,
     pub(super) freezes: Vec<Freeze>,
     pub(super) operation: Operation,
+    pub(super) records: Records,
     pub(super) chain: Vec<Grant>,
     pub(super) slot: Option<Slot>,
     pub(super) compensations: Vec<Uuid>,
@@ -25,10 +27,9 @@ pub(super) struct Transition {
 
 impl Transition {
     pub(super) fn begin(operation: Operation, snapshot: Snapshot) -> Self {
-        let Snapshot { now, freezes, operation: stored, grants, slot, compensations, .. } =
-            snapshot;
-        let writes = Writes::default();
-        Self { now, freezes, operation, chain: grants, slot, compensations, writes, stored }
+        let Snapshot { now, freezes, records, grants: chain, slot, compensations, .. } = snapshot;
+        let (writes, stored) = (Writes::default(), snapshot.operation);
+        Self { now, freezes, operation, records, chain, slot, compensations, writes, stored }
     }
 
     /// Begins on the stored operation, if the caller may see it and this node may decide.

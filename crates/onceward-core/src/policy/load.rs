@@ -108,7 +108,13 @@ impl Policy {
         // A `forbid` of a mistyped name would forbid nothing.
         let mut named = rule.entity_literals().into_iter();
         let is_action = |uid: &EntityUid| uid.type_name().basename() == "Action";
-        if let Some(uid) = named.find(|uid| !is_action(uid) && self.entities.get(uid).is_none()) {
+        let is_installed = |uid: &EntityUid| {
+            let is_agent = uid.type_name().basename() == "Agent";
+            is_agent && crate::agents::split_holder(uid.id().unescaped()).is_some()
+        };
+        let is_known =
+            |uid: &_| is_action(uid) || is_installed(uid) || self.entities.get(uid).is_some();
+        if let Some(uid) = named.find(|uid| !is_known(uid)) {
             return Err(format!("{uid} is not in the configuration"));
         }
         if self.gate.policy(rule.id()).or(self.reviews.policy(rule.id())).is_some() {

@@ -57,8 +57,8 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
-    /// **Authority only narrows**: asks about every holder in the chain, and the strictest answer
-    /// wins, so that handing a job to another agent escapes no rule.
+    /// **Authority only narrows**: asks about every caller and holder behind the operation, and the
+    /// strictest answer wins, so that handing a job to another agent escapes no rule.
     pub(crate) fn rule_on(
         &self,
         operation: &Operation,
@@ -69,12 +69,13 @@ impl Policy {
             Ruling { snapshot: self.digest, refusal: None, approvals: 0, rules: BTreeSet::new() };
         let asked = operation.answerable().try_for_each(|holder| {
             let request = schema::request(holder, operation, enrollment, tenant)?;
-            let gate = self.evaluate(&request, &self.gate)?;
+            let entities = schema::entities_for(holder, operation, &self.entities)?;
+            let gate = evaluate(&request, &self.gate, &entities)?;
             if gate.decision() == Decision::Deny {
                 ruling.rules = gate.diagnostics().reason().map(name).collect();
                 return Err(self.explain_denial(&gate, holder));
             }
-            for id in self.evaluate(&request, &self.reviews)?.diagnostics().reason() {
+            for id in evaluate(&request, &self.reviews, &entities)?.diagnostics().reason() {
                 ruling.approvals =
                     ruling.approvals.max(*self.approvals.get(id).unwrap_or(&u8::MAX));
                 ruling.rules.insert(name(id));
@@ -84,13 +85,6 @@ impl Policy {
         Ruling { refusal: asked.err(), ..ruling }
     }
 
-    /// **Fail closed**: Cedar skips a rule that it cannot evaluate, even a `forbid`.
-    fn evaluate(&self, request: &Request, rules: &PolicySet) -> Result<Response, String> {
-        let response = Authorizer::new().is_authorized(request, rules, &self.entities);
-        let error = response.diagnostics().errors().next().map(ToString::to_string);
-        error.map_or(Ok(response), Err)
-    }
-
     fn explain_denial(&self, response: &Response, holder: &str) -> String {
         let Some(id) = response.diagnostics().reason().min() else {
             return format!("no `permit` rule of the policy covers this for {holder}");
@@ -98,6 +92,13 @@ impl Policy {
         let reason = self.gate.annotation(id, "reason").map(|reason| format!(": {reason}"));
         format!("policy rule {} forbids this for {holder}{}", name(id), reason.unwrap_or_default())
     }
+}
+
+/// **Fail closed**: Cedar skips a rule that it cannot evaluate, even a `forbid`.
+fn evaluate(request: &Request, rules: &PolicySet, entities: &Entities) -> Result<Response, String> {
+    let response = Authorizer::new().is_authorized(request, rules, entities);
+    let error = response.diagnostics().errors().next().map(ToString::to_string);
+    error.map_or(Ok(response), Err)
 }
 
 /// A `PolicyId` displays with escapes; this is the name as it was written.

@@ -1,11 +1,15 @@
 //! How identities, enrollments and operations look to Cedar.
 
+use std::borrow::Cow;
+
 use cedar_policy::{
-    Context, Entities, EntityId, EntityUid, Request, RestrictedExpression as Expression, Schema,
+    Context, Entities, Entity, EntityId, EntityUid, Request, RestrictedExpression as Expression,
+    Schema,
 };
 use serde_json::{Map, Value, json};
 
 use crate::{
+    agents,
     operation::Operation,
     rules::{Kind, OperationType, Tenant},
 };
@@ -77,6 +81,19 @@ pub(super) fn entities(tenant: &Tenant) -> Result<Entities, String> {
     let enrollments = (tenant.enrollments.iter())
         .map(|(name, enrollment)| entity("Enrollment", name, owned_by(&enrollment.owner)));
     Entities::from_json_value(identities.chain(enrollments).collect(), None).map_err(text)
+}
+
+/// An installed agent is not among the `configured`, and its workspace's owner is its own.
+pub(super) fn entities_for<'a>(
+    holder: &str,
+    operation: &Operation,
+    configured: &'a Entities,
+) -> Result<Cow<'a, Entities>, String> {
+    let origin = operation.origin.as_ref().filter(|_| agents::split_holder(holder).is_some());
+    let Some(origin) = origin else { return Ok(Cow::Borrowed(configured)) };
+    let owner = ("owner".into(), Expression::new_entity_uid(uid("Person", &origin.owner)?));
+    let agent = Entity::new(uid("Agent", holder)?, [owner].into(), [].into()).map_err(text)?;
+    configured.clone().add_entities([agent], None).map(Cow::Owned).map_err(text)
 }
 
 /// Built from typed values rather than JSON, in which a caller's `__entity` key would be special.

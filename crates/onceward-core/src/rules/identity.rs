@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::Tenant;
 use crate::{
+    agents::Origin,
     grant::Limits,
     scope::{Allow, Compensates},
 };
@@ -15,6 +17,23 @@ use crate::{
 pub struct Principal {
     pub tenant: String,
     pub name: String,
+    /// For an installed agent, the invocation whose credential it showed.
+    pub origin: Option<Box<Origin>>,
+}
+
+impl Principal {
+    /// An identity of the configuration.
+    pub fn new(tenant: impl Into<String>, name: impl Into<String>) -> Self {
+        Self { tenant: tenant.into(), name: name.into(), origin: None }
+    }
+
+    /// The person who answers for it, if it is an agent.
+    pub fn owner<'a>(&'a self, tenant: &'a Tenant) -> Option<&'a str> {
+        match &self.origin {
+            Some(origin) => Some(&origin.owner),
+            None => tenant.identity(&self.name)?.owner.as_deref(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Deserialize, Serialize, ToSchema)]

@@ -159,7 +159,12 @@ impl Tenant {
         }
     }
 
-    fn check_person(&self, name: &str) -> Result<(), String> {
+    /// The person who answers for `name`: itself, or an agent's owner.
+    pub(crate) fn person_behind<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+        self.identity(name).map(|identity| identity.owner.as_deref().unwrap_or(name))
+    }
+
+    pub(crate) fn check_person(&self, name: &str) -> Result<(), String> {
         match self.identity(name).map(|identity| identity.kind) {
             Some(Kind::Human) => Ok(()),
             Some(Kind::Agent) => Err(format!("{name:?} is an agent; this must be a person")),
@@ -251,6 +256,7 @@ impl Tenant {
             let message = "none of its operations spends this, so it would limit nothing";
             return Err(Mistake::at(&["limits", "spend", name], message));
         }
-        Ok(Terms { scope, delegable: grant.delegable, limits: grant.limits.clone() })
+        let (delegable, limits) = (grant.delegable, grant.limits.clone());
+        Ok(Terms { scope, calls: Vec::new(), delegable, limits })
     }
 }

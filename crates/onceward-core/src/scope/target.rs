@@ -94,7 +94,7 @@ impl PartialSchema for Selector {
 impl ToSchema for Selector {}
 
 /// A set of targets: a selector for each key.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct TargetPattern(pub BTreeMap<String, Selector>);
 
 impl TargetPattern {

@@ -25,7 +25,7 @@ pub(super) fn from<T: DeserializeOwned>(value: Value) -> T {
 }
 
 pub(super) fn caller(name: &str) -> Principal {
-    Principal { tenant: "acme".into(), name: name.into() }
+    Principal::new("acme", name)
 }
 
 pub(super) fn code<T>(answer: Result<T, Reason>) -> Option<Code> {
@@ -205,6 +205,7 @@ impl World {
             configuration: self.active,
             freezes: self.freezes.clone(),
             operation,
+            records: <_>::default(),
             grants,
             slot,
             compensations: Vec::new(),

@@ -74,7 +74,7 @@ impl Credentials {
             return Err("a token is one or more printable ASCII characters, without spaces".into());
         }
         match self.tokens.insert(Digest::of_bytes(token), principal.clone()) {
-            Some(Principal { tenant, name }) => {
+            Some(Principal { tenant, name, .. }) => {
                 Err(format!("{name} of tenant {tenant} has the same token"))
             }
             None => Ok(()),

@@ -14,7 +14,7 @@ use super::{arguments::Arguments, description};
 /// Onceward's own tools and arguments start with this.
 pub(super) const OWN_PREFIX: &str = "onceward_";
 /// Clients allow 64 characters, of which their prefix for this server takes some.
-const MAX_NAME_CHARS: usize = 48;
+pub(super) const MAX_NAME_CHARS: usize = 48;
 const DIGEST_CHARS: usize = 8;
 
 pub(super) struct Catalog<'a>(BTreeMap<String, Offer<'a>>);
@@ -63,11 +63,16 @@ fn tool_names<'a>(wishes: impl Iterator<Item = (&'a str, String)>) -> Vec<String
         if fits && claims.get(wish) == Some(&1) {
             return wish.clone();
         }
-        let digest = Digest::of_bytes(kind).to_string().replace("sha256:", "");
-        let room = MAX_NAME_CHARS - DIGEST_CHARS - 1;
-        format!("{:.room$}_{digest:.DIGEST_CHARS$}", portable(kind))
+        disambiguated(kind, Digest::of_bytes(kind))
     };
     wishes.iter().map(name).collect()
+}
+
+/// As much of `name` as leaves room for the start of `digest`.
+pub(super) fn disambiguated(name: &str, digest: Digest) -> String {
+    let (digest, room) =
+        (digest.to_string().replace("sha256:", ""), MAX_NAME_CHARS - DIGEST_CHARS - 1);
+    format!("{:.room$}_{digest:.DIGEST_CHARS$}", portable(name))
 }
 
 /// MCP also allows `.`, but model providers do not.

@@ -11,7 +11,10 @@ use onceward_core::{
     operation::Next,
     rules::{Offer, Principal},
 };
-use onceward_runtime::{Proposed, Runtime};
+use onceward_runtime::{
+    Proposed, Runtime,
+    router::{AgentRouter, Delivery},
+};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
@@ -23,13 +26,16 @@ use rmcp::{
 };
 use serde_json::json;
 use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
 
 use super::{
+    agents,
     arguments::Arguments,
     catalog::Catalog,
     outcome::{self, Outcome},
     reading::{self, FOLLOW, Follow, GRANTS, TARGETS, Targets},
 };
+use crate::calling::Carried;
 
 /// Many clients give up on a call after 60 seconds.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
@@ -46,7 +52,10 @@ const INSTRUCTIONS: &str = "These tools act on real systems through Onceward, wh
 #[derive(Clone)]
 pub(super) struct Handler {
     pub(super) runtime: Arc<Runtime>,
+    pub(super) agents: Arc<AgentRouter>,
     pub(super) caller: Principal,
+    pub(super) carried: Carried,
+    pub(super) hung_up: CancellationToken,
     /// The request's arguments, read as strict JSON, if it is a call.
     pub(super) arguments: Result<JsonObject, Reason>,
     /// Set if the call was turned away for load, which HTTP says with its status and `Retry-After`.
@@ -66,7 +75,11 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let catalog = self.catalog().await.map_err(protocol_error)?;
-        Ok(ListToolsResult::with_all_items(catalog.listed().chain(reading::tools()).collect()))
+        let routes = self.agents.open_routes(&self.caller).await.map_err(protocol_error)?;
+        let agents = routes.iter().map(|(route, release)| agents::tool(route, release));
+        Ok(ListToolsResult::with_all_items(
+            catalog.listed().chain(reading::tools()).chain(agents).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -131,6 +144,9 @@ impl Handler {
             GRANTS => self.grants().await?.into(),
             TARGETS => self.targets(reading::parse(arguments)?).await?.into(),
             FOLLOW => self.follow(reading::parse(arguments)?).await?.into(),
+            _ if tool.starts_with(onceward_core::agents::TOOL_PREFIX) => {
+                return self.invoke(tool, arguments).await;
+            }
             _ => match self.catalog().await?.get(tool) {
                 Some(offer) => self.propose(offer, arguments, takes_tasks).await?,
                 None => return Ok(None),
@@ -153,6 +169,25 @@ impl Handler {
             return Ok(CallToolResponse::Task(CreateTaskResult::new(outcome(view).task().task)));
         }
         Ok(outcome(self.await_review(view, REVIEW_WAIT, deadline).await).result().into())
+    }
+
+    /// Finds an agent whether or not it is listed, so that a refusal has its proper code.
+    async fn invoke(
+        &self,
+        tool: &str,
+        arguments: JsonObject,
+    ) -> Result<Option<CallToolResponse>, Reason> {
+        let mut routes = self.agents.routes(&self.caller).await?.into_iter();
+        let Some(route) = routes.find(|route| agents::tool_name(route) == tool) else {
+            return Ok(None);
+        };
+        let request = reading::parse::<agents::Arguments>(arguments)?.request()?;
+        let call =
+            self.agents.invoke(self.carried.outgoing(route, request, Delivery::Whole)).await?;
+        let ending = self.hung_up.run_until_cancelled(call.ending()).await;
+        let ending =
+            ending.ok_or_else(|| Code::InvocationCanceled.because("its caller hung up"))?;
+        Ok(Some(agents::result(ending?).into()))
     }
 
     async fn follow(&self, asked: Follow) -> Result<CallToolResult, Reason> {

@@ -3,6 +3,7 @@
 //! There are no sessions. Each request gets a handler of its own, which knows only its caller, so
 //! any node serves any request.
 
+mod agents;
 mod arguments;
 mod catalog;
 mod description;
@@ -23,9 +24,11 @@ use rmcp::transport::streamable_http_server::{
 };
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use tokio_util::sync::CancellationToken;
 
 use self::handler::Handler;
 use crate::{
+    calling::Carried,
     extract::{self, Caller},
     problem::Reply,
     routes::App,
@@ -35,6 +38,7 @@ use crate::{
 const ORIGINS: [&str; 3] = ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"];
 
 pub(crate) async fn answer(
+    carried: Carried,
     Caller(caller): Caller,
     State(app): State<App>,
     request: Request,
@@ -42,8 +46,18 @@ pub(crate) async fn answer(
     let (head, body) = request.into_parts();
     let body = extract::read(body).await?;
     let (arguments, overload) = (strict_arguments(&body), Arc::new(OnceLock::new()));
-    let handler =
-        Handler { runtime: app.runtime.clone(), caller, arguments, overload: overload.clone() };
+    // rmcp runs the handler in a task of its own, which would outlive a caller who hangs up.
+    let hung_up = CancellationToken::new();
+    let _until_the_reply = hung_up.clone().drop_guard();
+    let handler = Handler {
+        runtime: app.runtime.clone(),
+        agents: app.agents.clone(),
+        caller,
+        carried: carried.without_visit(),
+        hung_up,
+        arguments,
+        overload: overload.clone(),
+    };
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)

@@ -1,12 +1,15 @@
 //! The routes. A handler's doc comment is its text in the OpenAPI document.
 
+mod agents;
 mod caller;
 mod freezes;
 mod grants;
+mod invocations;
 mod ledger;
 mod operations;
 mod public;
 mod ways_out;
+mod workspaces;
 
 use std::sync::Arc;
 
@@ -21,23 +24,34 @@ use axum::{
     routing::post,
 };
 use onceward_core::Code;
-use onceward_runtime::Runtime;
+use onceward_runtime::{Runtime, router::AgentRouter};
 use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::{Credentials, Limits, limits::Gate, mcp, openapi, problem::Refusal};
+use crate::{Credentials, Limits, gateway, limits::Gate, mcp, openapi, problem::Refusal};
 
 pub(crate) type App = Arc<Shared>;
 
 pub(crate) struct Shared {
     pub(crate) runtime: Arc<Runtime>,
+    pub(crate) agents: Arc<AgentRouter>,
     pub(crate) credentials: Credentials,
     pub(crate) gate: Gate,
+    pub(crate) has_tls: bool,
     document: utoipa::openapi::OpenApi,
 }
 
-pub(crate) fn router(runtime: Arc<Runtime>, credentials: Credentials, limits: Limits) -> Router {
+pub(crate) fn router(
+    runtime: Arc<Runtime>,
+    agents: Arc<AgentRouter>,
+    credentials: Credentials,
+    limits: Limits,
+    has_tls: bool,
+) -> Router {
     let mut guarded = OpenApiRouter::with_openapi(openapi::Frame::openapi())
+        .merge(agents::routes())
+        .merge(workspaces::routes())
+        .merge(invocations::routes())
         .merge(caller::routes())
         .merge(freezes::routes())
         .merge(ways_out::routes())
@@ -47,12 +61,14 @@ pub(crate) fn router(runtime: Arc<Runtime>, credentials: Credentials, limits: Li
     openapi::require_token(guarded.get_openapi_mut());
     let (router, mut document) = guarded.merge(public::routes()).split_for_parts();
     openapi::describe_problems(&mut document);
+    let gate = Gate::new(limits);
     router
+        .merge(gateway::routes())
         .route("/mcp", post(mcp::answer))
         .fallback(no_such_route)
         .method_not_allowed_fallback(no_such_method)
         .layer(middleware::map_response(forbid_caching))
-        .with_state(Arc::new(Shared { runtime, credentials, gate: Gate::new(limits), document }))
+        .with_state(Arc::new(Shared { runtime, agents, credentials, gate, has_tls, document }))
 }
 
 async fn no_such_route() -> Refusal {

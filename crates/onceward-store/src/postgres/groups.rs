@@ -27,10 +27,10 @@ pub(super) struct Groups(Arc<Mutex<HashMap<Uuid, VecDeque<Queued>>>>);
 
 impl Groups {
     /// The root whose queue `reads` may join. Only decisions about an operation are grouped: they
-    /// change grants that they have read, and no others.
+    /// change grants that they have read, and no others. A group does not share its records.
     pub(super) fn root_of(reads: &Reads) -> Option<Uuid> {
         match (&reads.operation, &reads.grants) {
-            (Some(_), GrantKey::Ids(chain)) => chain.first().copied(),
+            (Some(_), GrantKey::Ids(chain)) if reads.records.is_empty() => chain.first().copied(),
             _ => None,
         }
     }

@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use onceward_core::{Digest, Time, Uuid, operation::Lifecycle};
-use onceward_runtime::OperationQuery;
+use onceward_runtime::{OperationQuery, RecordQuery};
 use onceward_testkit::{Postgres, Scratch};
 
 use crate::{log, migrate::MIGRATIONS, open_postgres, open_sqlite, queries, snapshot};
@@ -40,7 +40,13 @@ fn hot_queries_use_their_index() {
         || OperationQuery { tenant: name(), before: Some(Uuid::nil()), ..<_>::default() };
     let of_actor = || OperationQuery { tenant: name(), actor: name(), ..<_>::default() };
     let operations = queries::select_operations;
+    let (records, trace) = (queries::select_records, Some(Uuid::nil()));
+    let listed = || RecordQuery { tenant: name(), ..<_>::default() };
     let cases = [
+        (operations(OperationQuery { trace, ..of_tenant() }), "operations_by_trace"),
+        (records(RecordQuery { folder: name(), ..listed() }), "records_by_folder"),
+        (records(RecordQuery { trace, ..listed() }), "records_by_trace"),
+        (records(RecordQuery { due_by: Some(Time::default()), ..<_>::default() }), "records_due"),
         (operations(of_tenant()), "operations_by_tenant"),
         (operations(OperationQuery { actor: name(), ..of_tenant() }), "operations_by_actor"),
         (

@@ -8,10 +8,12 @@ use onceward_core::{
     ledger::Event,
     operation::{Commit, Lifecycle, Operation},
     policy::PolicySnapshot,
+    record::Records,
     rules::{Dispatch, Rules},
 };
 use onceward_runtime::{
-    ConnectionName, Decision, Due, GrantQuery, LogStore, OperationQuery, Store, StoreError,
+    ConnectionName, Decision, Due, GrantQuery, LogStore, OperationQuery, RecordQuery, Store,
+    StoreError,
 };
 use parking_lot::Mutex;
 use serde_json::json;
@@ -65,6 +67,10 @@ impl Store for Flaky {
 
     async fn grant_ids(&self, query: GrantQuery) -> Result<Vec<Uuid>> {
         self.store.grant_ids(query).await
+    }
+
+    async fn records(&self, query: RecordQuery) -> Result<Records> {
+        self.store.records(query).await
     }
 
     async fn events(&self, subjects: Vec<Uuid>) -> Result<Vec<Event>> {

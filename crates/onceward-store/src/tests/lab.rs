@@ -23,7 +23,7 @@ pub(super) fn from<T: DeserializeOwned>(value: Value) -> T {
 }
 
 pub(super) fn caller(name: &str) -> Principal {
-    Principal { tenant: "acme".into(), name: name.into() }
+    Principal::new("acme", name)
 }
 
 pub(super) struct Lab {

@@ -93,7 +93,7 @@ fn constraint(argument: &str) -> Result<(String, Constraint), String> {
     Ok((field, constraint))
 }
 
-fn amount(argument: &str) -> Result<(String, u64), String> {
+pub(super) fn amount(argument: &str) -> Result<(String, u64), String> {
     let (name, amount) = input::pair(argument)?;
     Ok((name, amount.parse().map_err(|_| "the amount is a whole number, zero or more")?))
 }

@@ -4,6 +4,7 @@
 //! token and the headers, and answers by itself only when the server does not.
 
 use std::{
+    collections::HashMap,
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
@@ -17,7 +18,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, BufReader},
-    task::JoinSet,
+    task::{AbortHandle, JoinSet},
 };
 
 use super::{
@@ -54,7 +55,12 @@ impl Bridge {
         let agreed_version = Arc::new(OnceLock::new());
         let mut input = BufReader::new(rmcp::transport::stdio().0);
         let mut calls = JoinSet::new();
+        let mut open = HashMap::<Value, AbortHandle>::new();
         while let Some(line) = next_line(&mut input).await? {
+            let message = serde_json::from_slice::<Message>(&line);
+            // Hanging up is how HTTP says it.
+            let withdrawn = message.as_ref().ok().and_then(Message::withdraws);
+            withdrawn.and_then(|id| open.get(id)).inspect(|call| call.abort());
             // The bridge outlives a short-lived token, whose file is then replaced.
             if let Some(renewed) = read_token().ok().filter(|it| *it != token && !it.is_empty()) {
                 (client, token) = (connect(Some(&renewed))?, renewed);
@@ -64,14 +70,17 @@ impl Bridge {
                 calls.join_next().await;
             }
             let (client, agreed_version) = (client.clone(), agreed_version.clone());
-            calls.spawn(async move {
-                if let Some(reply) = relay(&client, &agreed_version, line).await {
+            let id = message.as_ref().ok().and_then(|message| message.id.clone());
+            let call = calls.spawn(async move {
+                if let Some(reply) = relay(&client, &agreed_version, message, line).await {
                     // A client that has stopped reading is about to close the input too.
                     _ = writeln!(io::stdout().lock(), "{reply}");
                 }
             });
+            open.retain(|_, call| !call.is_finished());
+            open.extend(id.map(|id| (id, call)));
         }
-        calls.join_all().await;
+        while calls.join_next().await.is_some() {}
         Ok(())
     }
 }
@@ -102,11 +111,25 @@ struct Params {
     name: Option<String>,
     #[serde(rename = "_meta", default)]
     meta: Value,
+    #[serde(rename = "requestId")]
+    request: Option<Value>,
+}
+
+impl Message {
+    fn withdraws(&self) -> Option<&Value> {
+        let is_notice = self.method.as_deref() == Some("notifications/cancelled");
+        self.params.as_ref().filter(|_| is_notice)?.request.as_ref()
+    }
 }
 
 /// `agreed_version` is what `initialize` settled on, for clients that do not state it each time.
-async fn relay(client: &Client, agreed_version: &OnceLock<String>, line: Vec<u8>) -> Option<Value> {
-    let (id, method, params) = match serde_json::from_slice(&line) {
+async fn relay(
+    client: &Client,
+    agreed_version: &OnceLock<String>,
+    message: serde_json::Result<Message>,
+    line: Vec<u8>,
+) -> Option<Value> {
+    let (id, method, params) = match message {
         Ok(Message { id: Some(id), method: Some(method), params }) => (id, method, params),
         // The server keeps no session for a notification to affect, and asks nothing.
         Ok(_) => return None,
@@ -122,11 +145,12 @@ async fn relay(client: &Client, agreed_version: &OnceLock<String>, line: Vec<u8>
             return Some(json!({ "jsonrpc": "2.0", "id": id, "error": error }));
         }
     };
-    let Params { name, meta } = params.unwrap_or_default();
+    let Params { name, meta, .. } = params.unwrap_or_default();
     let stated_version = meta.get(VERSION_IN_META).and_then(Value::as_str);
     let agreed = agreed_version.get().filter(|_| method != "initialize").map(String::as_str);
     let protocol_version = stated_version.or(agreed);
     let headers = McpHeaders { protocol_version, method: &method, name: name.as_deref() };
+    let calls_an_agent = headers.calls_an_agent();
     Some(match client.mcp(headers, line).await {
         Ok(mut reply) => {
             if let Some(version) = reply.pointer("/result/protocolVersion").and_then(Value::as_str)
@@ -139,7 +163,8 @@ async fn relay(client: &Client, agreed_version: &OnceLock<String>, line: Vec<u8>
         }
         // Clients show a tool's error to the model, and may keep a protocol error from it.
         Err(error) if method == "tools/call" => {
-            let mut result = CallToolResult::error(vec![ContentBlock::text(advice(&error))]);
+            let mut result =
+                CallToolResult::error(vec![ContentBlock::text(advice(&error, calls_an_agent))]);
             result.result_type = result.result_type.filter(|_| stated_version.is_some());
             json!({ "jsonrpc": "2.0", "id": id, "result": result })
         }
@@ -150,8 +175,12 @@ async fn relay(client: &Client, agreed_version: &OnceLock<String>, line: Vec<u8>
     })
 }
 
-fn advice(error: &Error) -> String {
+fn advice(error: &Error, calls_an_agent: bool) -> String {
     let next = match error {
+        _ if error.leaves_doubt() && calls_an_agent => {
+            "The agent may have acted, so do not repeat the call. Your user can see what it did \
+             with `onceward agent invocations`."
+        }
         _ if error.leaves_doubt() => {
             "The call may have arrived. Repeating the identical call is safe, and tells you its \
              outcome: do that before any other change, and do not use a new key."

@@ -3,6 +3,7 @@
 //! Each is a function from its arguments to a [`Report`](output::Report) or a
 //! [`Failure`](output::Failure). Only [`output`] writes to the terminal.
 
+mod agents;
 mod caller;
 mod choice;
 mod describe;
@@ -22,6 +23,7 @@ mod review;
 mod rollback;
 pub(crate) mod session;
 mod tools;
+mod trace;
 mod ways_out;
 
 use std::process::ExitCode;
@@ -68,6 +70,14 @@ pub(crate) enum ClientCommand {
     /// Issue, list and revoke grants
     #[command(subcommand)]
     Grant(GrantCommand),
+    /// Register, publish, find, install and call agents
+    #[command(subcommand)]
+    Agent(agents::AgentCommand),
+    /// Create workspaces, and choose who may call their agents
+    #[command(subcommand)]
+    Workspace(agents::WorkspaceCommand),
+    /// Draw the tree of calls and operations in a trace
+    Trace(Remote<trace::Trace>),
     /// Export an operation's signed evidence
     Evidence(Remote<evidence::Export>),
     /// Print the server's public signing keys, as a JWKS
@@ -113,6 +123,9 @@ impl ClientCommand {
             Self::Grant(GrantCommand::Create(command)) => command.run(grants::create).await,
             Self::Grant(GrantCommand::List(command)) => command.run(grants::list).await,
             Self::Grant(GrantCommand::Revoke(command)) => command.run(grants::revoke).await,
+            Self::Agent(command) => command.run().await,
+            Self::Workspace(command) => command.run().await,
+            Self::Trace(command) => command.run(trace::trace).await,
             Self::Evidence(command) => command.run(evidence::export).await,
             Self::Keys(console) => console.finish(evidence::keys().await),
             Self::Verify(command) => command.console.finish(evidence::verify(&command)),

@@ -117,7 +117,7 @@ pub(super) fn credentials(
 
 fn blame(error: CredentialError) -> Mistake {
     match error {
-        CredentialError::Identity { principal: Principal { tenant, name }, problem } => {
+        CredentialError::Identity { principal: Principal { tenant, name, .. }, problem } => {
             Mistake::at(&["tenants", &tenant, "identities", &name], problem)
         }
         CredentialError::Issuer { issuer, problem } => Mistake::at(&["issuers", &issuer], problem),

@@ -12,6 +12,7 @@ mod http;
 mod identity;
 mod limits;
 mod mcp;
+mod router;
 mod source;
 mod storage;
 mod tenant;
@@ -29,7 +30,7 @@ use onceward_core::{
     rules::{Dispatch, Rules},
     scope::Mistake,
 };
-use onceward_runtime::{Adapters, BacklogLimits};
+use onceward_runtime::{Adapters, BacklogLimits, router::RouterSetup};
 use onceward_server::{Credentials, Limits, Tls};
 use serde::Deserialize;
 use serde_json::json;
@@ -46,6 +47,7 @@ use self::{
     identity::IssuerEntry,
     limits::LimitsEntry,
     mcp::Pins,
+    router::RouterEntry,
     source::Source,
     storage::StoreEntry,
     tenant::TenantEntry,
@@ -64,6 +66,7 @@ pub(crate) struct Config {
     pub(crate) credentials: Credentials,
     pub(crate) limits: Limits,
     pub(crate) backlog: BacklogLimits,
+    pub(crate) router: RouterSetup,
     /// What could not be checked, or will not work, though the rest can run.
     pub(crate) warnings: Vec<String>,
 }
@@ -73,6 +76,7 @@ pub(crate) struct Config {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Document {
     listen: Option<String>,
+    public_url: Option<String>,
     #[serde(default, deserialize_with = "never_blank")]
     tls: Option<TlsEntry>,
     store: Option<StoreEntry>,
@@ -84,6 +88,8 @@ struct Document {
     dispatch: DispatchEntry,
     #[serde(default)]
     limits: LimitsEntry,
+    #[serde(default)]
+    router: RouterEntry,
     #[serde(default)]
     issuers: BTreeMap<String, IssuerEntry>,
     tenants: BTreeMap<String, TenantEntry>,
@@ -134,11 +140,18 @@ impl Config {
         }
         let agreed =
             json!({ "dispatch": dispatch, "issuers": document.issuers, "tenants": digests });
+        // A configuration with no `router` keeps the digest that it has always had.
+        let agreed = match document.router == RouterEntry::default() {
+            true => agreed,
+            false => json!([agreed, document.router]),
+        };
         let digest = Digest::of("onceward/configuration/v1", &agreed);
         let credentials = identity::credentials(credentials, document.issuers, folder);
         let credentials = credentials.map_err(locate)?;
         let rules = Rules { digest, dispatch, tenants };
         let (limits, backlog) = document.limits.complete();
+        let router = document.router.load(document.public_url, limits.open_requests, folder);
+        let router = router.map_err(locate)?;
         Ok(Self {
             listen,
             tls,
@@ -149,6 +162,7 @@ impl Config {
             credentials,
             limits,
             backlog,
+            router,
             warnings,
         })
     }

@@ -108,7 +108,7 @@ impl TenantEntry {
         for (name, entry) in self.identities {
             let (identity, own) =
                 entry.load(site.folder).map_err(|m| m.within(&["identities", &name]))?;
-            let principal = Principal { tenant: tenant.into(), name: name.clone() };
+            let principal = Principal::new(tenant, name.clone());
             credentials.extend(own.into_iter().map(|credential| (principal.clone(), credential)));
             identities.insert(name, identity);
         }

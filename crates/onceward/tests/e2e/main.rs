@@ -3,6 +3,7 @@
 // Tells clippy that the helpers, too, may fail a test by panicking.
 #![cfg(test)]
 
+mod agents;
 mod api;
 mod campaign;
 mod cli;

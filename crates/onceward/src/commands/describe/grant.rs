@@ -11,9 +11,10 @@ use crate::commands::output::Text;
 
 pub(crate) fn terms(text: &mut Text, view: &GrantView) {
     let Grant { holder, standing, terms, expires_at, .. } = &view.grant;
-    let Terms { scope, delegable, .. } = terms;
+    let Terms { scope, calls, delegable, .. } = terms;
     text.field("holder", format!("{holder}{}", if *delegable { ", who may delegate" } else { "" }));
     text.fields("parent", view.parent);
+    text.fields("calls", calls);
     text.fields("operations", &scope.operations);
     text.field("target", pattern(&scope.target));
     text.fields("allows", scope.allow.iter().map(|(field, rule)| format!("{field}: {rule}")));
@@ -34,7 +35,8 @@ pub(crate) fn table(text: &mut Text, views: &[GrantView]) {
             (None, None) => "standing".into(),
         };
         let Grant { id, holder, terms, .. } = &view.grant;
-        let operations = join(&terms.scope.operations, ", ");
+        let calls = terms.calls.iter().map(|agent| format!("call {agent}"));
+        let operations = join(terms.scope.operations.iter().cloned().chain(calls), ", ");
         [id.to_string(), holder.clone(), status, enrollments(view), usage(&view.grant), operations]
     };
     let titles = ["ID", "HOLDER", "STATUS", "ENROLLMENTS", "USED", "OPERATIONS"];
@@ -45,7 +47,7 @@ fn enrollments(view: &GrantView) -> String {
     if view.enrollments.is_empty() { "none".into() } else { join(&view.enrollments, ", ") }
 }
 
-fn pattern(pattern: &TargetPattern) -> String {
+pub(super) fn pattern(pattern: &TargetPattern) -> String {
     let choices = |selector: &Selector| match selector {
         Selector::Any => "*".into(),
         Selector::Among(values) => join(values, "|"),

@@ -19,6 +19,7 @@ fn sentence(event: &Event, operation: &Operation) -> String {
     };
     match event.kind.as_str() {
         "proposed" => format!("proposed by {by}"),
+        "traced" => format!("in invocation {}", fact("/origin/invocationId")),
         "policy_applied" => "checked against the policy".into(),
         "planned" => "command fixed".into(),
         "review_requested" => format!("review requested, {} to approve", fact("/required")),

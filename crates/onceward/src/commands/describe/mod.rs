@@ -1,5 +1,6 @@
 //! The server's records, put into words.
 
+pub(super) mod agent;
 pub(super) mod grant;
 pub(super) mod history;
 pub(super) mod operation;

@@ -49,6 +49,11 @@ pub(crate) fn authority(text: &mut Text, operation: &Operation) {
     let Operation { actor, actor_owner, tenant, chain, enrollment, .. } = operation;
     let owner = actor_owner.as_ref().map(|owner| format!(", an agent that {owner} answers for"));
     text.field("proposed by", format!("{actor} of {tenant}{}", owner.unwrap_or_default()));
+    if let Some(origin) = &operation.origin {
+        text.field("called by", join(origin.callers.iter().rev(), ", called by "));
+        text.field("version", &origin.callee.version);
+        text.command("trace", &["trace", &origin.trace_id.to_string()]);
+    }
     for (depth, link) in chain.iter().enumerate() {
         let label = if depth == 0 { "granted to" } else { "delegated to" };
         text.field(label, format!("{} (grant {})", link.holder, link.grant));

@@ -108,10 +108,14 @@ impl From<Reason> for Failure {
         let exit = match code {
             Code::MalformedJson
             | Code::InvalidRequest
+            | Code::MissingInput
+            | Code::InvalidInput
+            | Code::InvalidCard
             | Code::BodyTooLarge
             | Code::IdempotencyConflict => Exit::Usage,
             Code::Unauthenticated
             | Code::NotFound
+            | Code::AgentNotInstalled
             | Code::RequestTimeout
             | Code::RateLimited
             | Code::TooManyRequests

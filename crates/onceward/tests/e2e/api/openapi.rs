@@ -36,13 +36,26 @@ impl Contract {
     }
 
     async fn call(&mut self, caller: &Caller, path: &str, body: Option<Value>) -> Reply {
-        let (method, reply) = match &body {
-            Some(body) => ("post", caller.post(path, body).await),
-            None => ("get", caller.get(path).await),
+        self.send(caller, if body.is_some() { "post" } else { "get" }, path, body).await
+    }
+
+    async fn send(
+        &mut self,
+        caller: &Caller,
+        method: &str,
+        path: &str,
+        body: Option<Value>,
+    ) -> Reply {
+        let request = caller.request(&method.to_uppercase(), path);
+        let reply = Reply::to(body.iter().fold(request, |request, body| request.json(body))).await;
+        let parts = Vec::from_iter(path.split('?').next().unwrap().split('/'));
+        let fits = |template: &String| {
+            let is_same =
+                |(wanted, part): (&str, &&str)| wanted.starts_with('{') || wanted == *part;
+            template.split('/').count() == parts.len()
+                && template.split('/').zip(&parts).all(is_same)
         };
-        let parts = path.split('?').next().unwrap().split('/');
-        let parts = parts.map(|part| if part.len() == NO_ID.len() { "{id}" } else { part });
-        let template = Vec::from_iter(parts).join("/");
+        let template = self.routes().into_iter().map(|(_, template)| template).find(fits).unwrap();
         let route = &self.document["paths"][&template][method];
 
         let media_type = reply.headers["content-type"].to_str().unwrap();
@@ -87,7 +100,7 @@ async fn every_reference_resolves_and_every_route_but_four_needs_a_token() {
     let mut public = Vec::new();
     for (method, path) in contract.routes() {
         let body = (method == "post").then(|| json!("not read"));
-        let reply = contract.call(&nobody, &path.replace("{id}", NO_ID), body).await;
+        let reply = contract.send(&nobody, &method, &path.replace(['{', '}'], ""), body).await;
         if document["paths"][&path][&method]["security"] == json!([{ "bearer": [] }]) {
             reply.assert_problem(401, "UNAUTHENTICATED");
         } else {
@@ -100,7 +113,10 @@ async fn every_reference_resolves_and_every_route_but_four_needs_a_token() {
 
 #[tokio::test]
 async fn real_replies_of_every_route_fit_their_schemas() {
-    let shop = Shop::open_with(Store::Sqlite, Config::with_operators).await;
+    let shop = Shop::open_with(Store::Sqlite, |config| {
+        config.with_operators().set(&["router", "allowNetworks"], json!(["127.0.0.1"]))
+    })
+    .await;
     let [ops, agent, reviewer] = ["ops", "deployer", "reviewer"].map(|name| shop.node.caller(name));
     let mut api = Contract::served_to(&ops).await;
 
@@ -127,6 +143,7 @@ async fn real_replies_of_every_route_fit_their_schemas() {
     api.call(&reviewer, &second.path("/reject"), Some(json!({ "reason": "no" }))).await.expect(200);
 
     call_the_ways_out(&shop, &mut api).await;
+    call_an_agent(&ops, &mut api).await;
 
     let evidence = api.call(&agent, &first.path("/evidence"), None).await;
     assert_eq!(evidence.text, evidence.body.to_string(), "the envelope is compact");
@@ -163,4 +180,55 @@ async fn call_the_ways_out(shop: &Shop, api: &mut Contract) {
     api.call(&ops, &lost.path("/fence"), Some(json!({}))).await.expect(202);
     let lift = format!("/v1/freezes/{}/lift", freeze["id"].as_str().unwrap());
     api.call(&ops, &lift, why()).await.expect(200);
+}
+
+async fn call_an_agent(ops: &Caller, api: &mut Contract) {
+    let (agent, version) =
+        (onceward_testkit::FaultyAgent::start(), "/v1/agents/echo/versions/1.0.0");
+    let named = json!({ "agentId": "echo", "version": "1.0.0" });
+    let more = json!({ "url": agent.url(), "permissions": [{ "id": "again", "calls": ["echo"] }] });
+    api.call(ops, "/v1/agents", Some(with(&named, more))).await.expect(201);
+    api.call(ops, &format!("{version}/publish"), Some(json!({ "attestation": "ours" })))
+        .await
+        .expect(200);
+    api.call(ops, "/v1/workspaces", Some(json!({ "id": "w" }))).await.expect(201);
+    api.send(ops, "patch", "/v1/workspaces/w", Some(json!({ "members": ["helper"] })))
+        .await
+        .expect(200);
+    let accepted = with(&named, json!({ "acceptedPermissions": ["again"] }));
+    let installed =
+        api.call(ops, "/v1/workspaces/w/installations", Some(accepted)).await.expect(201);
+    let installed = format!("/v1/workspaces/w/installations/{}", installed["id"].as_str().unwrap());
+
+    let calls = "/v1/workspaces/w/invocations";
+    let saying =
+        |text| Some(json!({ "agentId": "echo", "input": { "parts": [{ "text": text }] } }));
+    api.call(ops, calls, saying("fail")).await.expect(502);
+    let paused = api.call(ops, calls, saying("ask")).await.expect(200);
+    let invocation = format!("/v1/invocations/{}", paused["invocationId"].as_str().unwrap());
+    let trace = format!("/v1/traces/{}", paused["traceId"].as_str().unwrap());
+    api.call(ops, &format!("{invocation}/cancel"), Some(json!({}))).await.expect(200);
+    let lists = [
+        "/v1/agents",
+        "/v1/agents/echo/versions",
+        "/v1/workspaces",
+        "/v1/workspaces/w/installations",
+        calls,
+    ];
+    for path in
+        lists.into_iter().chain([version, "/v1/workspaces/w", &installed, &invocation, &trace])
+    {
+        api.call(ops, path, None).await.expect(200);
+    }
+
+    api.call(ops, &format!("{installed}/upgrade"), Some(json!({ "version": "1" })))
+        .await
+        .expect(200);
+    api.send(ops, "patch", &installed, Some(json!({ "status": "disabled" }))).await.expect(200);
+    api.send(ops, "delete", &installed, None).await.expect(200);
+    for verb in ["suspend", "resume", "revoke"] {
+        api.call(ops, &format!("{version}/{verb}"), Some(json!({ "reason": "drill" })))
+            .await
+            .expect(200);
+    }
 }

@@ -19,7 +19,7 @@ impl Auditor {
     }
 
     pub(super) fn check_fence_origin(&self, fence: &Operation) -> Verdict {
-        let actor = Principal { tenant: fence.tenant.clone(), name: fence.actor.clone() };
+        let actor = Principal::new(fence.tenant.clone(), fence.actor.clone());
         let was_asked = self.fence_requests.contains(&(actor, fence.fences.unwrap()));
         ensure!(TheCallerNamesNothingTrusted, was_asked, "its actor never asked for {}", fence.id);
         Ok(())

@@ -55,7 +55,7 @@ impl Workload<'_> {
 
     pub(super) async fn review(&self, name: &str, shown: &Operation) -> Option<Operation> {
         let (world, id) = (self.world, shown.id);
-        let person = &Principal { tenant: shown.tenant.clone(), name: name.into() };
+        let person = &Principal::new(shown.tenant.clone(), name);
         world.pass(world.dice.pick(&[0..10, 0..800])).await;
         let binding = match world.dice.roll(0..20) {
             0..2 => return None,

@@ -104,7 +104,7 @@ impl<'a> Workload<'a> {
         let (agent, grant) = match dice.roll(0..20) {
             0 => (caller("robot"), Some(grant)),
             1 => (caller(holder), None),
-            2..5 => (Principal { tenant: dice.pick(&TENANTS).into(), name: "robot".into() }, None),
+            2..5 => (Principal::new(dice.pick(&TENANTS), "robot"), None),
             _ => (caller(holder), Some(grant)),
         };
         let proposal = json!({

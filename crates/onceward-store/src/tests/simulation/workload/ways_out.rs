@@ -23,15 +23,14 @@ impl Workload<'_> {
         }
         // Whoever wanted the target tries again, which tests whether it is really free.
         if dice.percent(40) {
-            let agent = Principal { tenant: unknown.tenant.clone(), name: unknown.actor.clone() };
+            let agent = Principal::new(unknown.tenant.clone(), unknown.actor.clone());
             self.propose(&agent, &self.another(proposal, "again")).await;
         }
     }
 
     /// The admin may be another tenant's.
     async fn look_into(&self, unknown: &Operation) -> Option<Operation> {
-        let admin =
-            &Principal { tenant: self.world.dice.pick(&TENANTS).into(), name: "bob".into() };
+        let admin = &Principal::new(self.world.dice.pick(&TENANTS), "bob");
         let asked = self.cluster.ask(async |node| node.request_check(admin, unknown.id).await);
         self.hear(admin, asked.await?)
     }
@@ -52,14 +51,14 @@ impl Workload<'_> {
     }
 
     async fn break_glass(&self, unknown: &Operation, proposal: &Proposal) {
-        let person = Principal { tenant: unknown.tenant.clone(), name: CAROL.into() };
+        let person = Principal::new(unknown.tenant.clone(), CAROL);
         let break_glass = Some("an outage".into());
         let proposal = Proposal { grant_ref: None, break_glass, ..self.another(proposal, "glass") };
         self.propose(&person, &proposal).await;
     }
 
     fn admin_over(&self, operation: &Operation) -> Principal {
-        Principal { tenant: operation.tenant.clone(), name: self.world.dice.pick(&PEOPLE).into() }
+        Principal::new(operation.tenant.clone(), self.world.dice.pick(&PEOPLE))
     }
 
     /// Another change to the same target.

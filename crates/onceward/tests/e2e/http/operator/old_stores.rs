@@ -131,6 +131,9 @@ async fn open(store: Store, folder: &Path) {
     assert_kept(&then, &now, "");
     for operation in now["operations"].as_array().unwrap() {
         ops.verify(&operation.clone().into()).await;
+        let trace =
+            ops.get(&format!("/v1/traces/{}", operation["traceId"].as_str().unwrap())).await;
+        assert_eq!(trace.expect(200)["items"][0]["id"], operation["id"]);
     }
     let keys = config.folder.write("keys.json", ops.get("/v1/keys").await.text);
     ops.cli(&["verify", &file("bundle.json"), "--keys", keys.to_str().unwrap()]).await.expect(0);

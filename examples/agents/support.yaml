@@ -1,0 +1,2 @@
+permissions:
+  - { id: delegate, description: Has refunds made., calls: [refunder] }
