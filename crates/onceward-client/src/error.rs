@@ -1,6 +1,6 @@
 //! Failures, kept apart by what the server may have seen.
 
-use onceward_core::api::Problem;
+use onceward_core::{Code, api::Problem};
 
 /// Why there is no client. No message repeats a setting, since any may hold a misplaced secret.
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +32,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the server refused with this code.
+    pub fn is(&self, code: Code) -> bool {
+        matches!(self, Self::Problem(problem) if problem.code == code)
+    }
+
     /// Whether the request may have taken effect all the same.
     pub fn leaves_doubt(&self) -> bool {
         match self {

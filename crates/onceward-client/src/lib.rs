@@ -7,6 +7,7 @@ mod agents;
 mod error;
 mod ledger;
 mod mcp;
+mod profiles;
 mod proposal;
 mod routes;
 mod transport;

@@ -11,7 +11,8 @@ use onceward_core::{
     },
     freeze::{Freeze, FreezeRequest},
     grant::GrantRequest,
-    operation::Binding,
+    operation::{CommitRequest, Endorsement},
+    profiles::wire::Receipts,
 };
 use onceward_evidence::{Envelope, KeySet};
 use reqwest::{Method, RequestBuilder};
@@ -49,15 +50,29 @@ impl Client {
         self.call(self.get("operations").query(filter)).await
     }
 
-    /// `shown` comes from the reading that the approver saw, never from a later one.
+    /// `given` comes from the reading that the approver saw, never from a later one.
     pub async fn approve(
         &self,
         id: Uuid,
-        shown: Binding,
+        given: impl Into<Endorsement>,
         wait: Duration,
     ) -> Result<OperationView, Error> {
         let route = format!("operations/{id}/approve");
-        self.call(self.request(Method::POST, &route, wait).json(&shown)).await
+        self.call(self.request(Method::POST, &route, wait).json(&given.into())).await
+    }
+
+    pub async fn commit(
+        &self,
+        id: Uuid,
+        request: &CommitRequest,
+        wait: Duration,
+    ) -> Result<OperationView, Error> {
+        let route = format!("operations/{id}/commit");
+        self.call(self.request(Method::POST, &route, wait).json(request)).await
+    }
+
+    pub async fn receipts(&self, id: Uuid) -> Result<Receipts, Error> {
+        self.call(self.get(&format!("operations/{id}/receipts"))).await
     }
 
     pub async fn reject(&self, id: Uuid, reason: String) -> Result<OperationView, Error> {

@@ -49,6 +49,12 @@ impl OperationView {
                 "Nothing: the target carried it out.".into()
             }
             (Next::Refused | Next::DoNotRetry, Some(reason)) => reason.code.next_step().into(),
+            (Next::Commit, _) => {
+                format!(
+                    "It is prepared. Its actor must now run `onceward commit {}`.",
+                    operation.id
+                )
+            }
             (Next::AskPerson, _) => {
                 format!("Ask an approver to run `onceward approve {}`.", operation.id)
             }
@@ -132,6 +138,13 @@ pub struct Me {
     pub operations: BTreeMap<String, TypeView>,
 }
 
+impl Me {
+    /// Whether the token is a lease's proof, and so acts in a task's name.
+    pub fn is_task(&self) -> bool {
+        crate::profiles::is_actor(&self.name)
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TypeView {
@@ -189,6 +202,19 @@ pub struct TargetView {
     pub slot_holder: Option<Reason>,
     /// Why there is no `value`.
     pub unreadable: Option<Reason>,
+    /// What set `value`, for a caller who may compensate anyone's operations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_change: Option<LastChange>,
+}
+
+/// What a rollback of an operation must name.
+#[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LastChange {
+    pub operation_id: Uuid,
+    pub operation: String,
+    /// The value that it replaced.
+    pub before: Value,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]

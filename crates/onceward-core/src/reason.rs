@@ -108,6 +108,57 @@ codes! {
     InvocationCanceled => "Read the trace for what it did before calling again.",
     InvocationInterrupted => "Read the trace for what it did before calling again.",
 
+    // A task.
+    StaleEpoch => "Stop: your lease or round is over. Do nothing more under it.",
+    LeaseHeld => "Try again once the lease has ended, or take another task.",
+    BackingOff => "Try again at the time named.",
+    TakeoverForbidden => "Leave the task to the worker that began it.",
+    CheckpointOutOfOrder => "Send the checkpoint that your lease allows next.",
+    TaskSettled => "Read the task to see how it ended.",
+    TaskFailed => "Remove the cause that the worker gave, then create a task under a new key.",
+    TaskCanceled => "Create a task under a new key if the work is still wanted.",
+    AttemptsExhausted => "Find out why its workers fail, then create a task under a new key.",
+    DeadlineExceeded => "Create a task under a new key if the work is still wanted.",
+
+    // A session.
+    ProtocolUnsupported => "Offer a protocol version that the message names.",
+    SessionClosed => "Open a new session.",
+    SequenceGap => "Send the frames that were missed first, from the number named.",
+    SequenceRepeat => "That frame was taken already; go on from the number named.",
+    PartialResult => "Close on a FINAL frame, or on none.",
+    BarrierMismatch => "Name the same participants as those who came first.",
+    BarrierWaiting => "Wait until the barrier is released.",
+    AlreadyVoted => "Open a new round with EPOCH to vote again.",
+    NoQuorum => "Gather more votes for this very proposal, or open a new round.",
+    LockHeld => "Wait until the lock is released or has expired.",
+    LockStale => "Take the lock again, in a new round if this one has committed.",
+    RoundAborted => "Open a new round with EPOCH.",
+    RoundCommitted => "Open a new round with EPOCH.",
+
+    // A mandate.
+    MandateKilled => "Stop. Only a new mandate lets the agent act again.",
+    MandateLapsed => "Stop. Only a new mandate lets the agent act again.",
+    MandateExpired => "Stop. Only a new mandate lets the agent act again.",
+    MandateEscalated => "Wait until the person whom it was escalated to resumes the mandate.",
+    MandateImmutable => "Have a person kill this mandate and issue another.",
+    ActionProhibited => "Do not look for another way to do it. Escalate if it seems needed.",
+    QuietPeriod => "Wait until the quiet period is over, or escalate.",
+    ActionRateExceeded => "Wait until the window has room, or escalate.",
+    NotificationLimit => "Wait until the window has room, or escalate.",
+    ComputeExhausted => "Stop, and ask for a new mandate.",
+    NotSubscribed => "Ask only for the event types that the mandate lists.",
+    SelfRenewal => "Ask a person whom the mandate names.",
+    DelegationForbidden => "Do the work yourself, or ask for a mandate that allows delegation.",
+    InvalidEvent => "Correct the event as the detail says, and send it again.",
+
+    // A staged operation.
+    SignatureRequired => "Sign with your registered key: `onceward approve ID --key FILE`.",
+    SignatureInvalid => "Sign exactly the statement for this, with a key that is registered as yours.",
+    NotPrepared => "Read the operation; commit it once it is ADMITTED.",
+    PreparationMismatch => "Commit the action that was prepared, or propose the changed one under a new key.",
+    PreparationExpired => "If the change is still wanted, propose it under a new key.",
+    NotSettled => "Ask again once the operation has an outcome.",
+
     // An operation that was refused before anything was sent.
     OutOfScope => "Propose something that your grants allow (`onceward me`), or ask an admin for a grant.",
     GrantAmbiguous => "Propose again under a new key, naming one grant in `grantRef`.",
@@ -169,4 +220,8 @@ impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
+}
+
+pub(crate) fn invalid(field: &str, why: impl fmt::Display) -> Reason {
+    Code::InvalidRequest.because(format!("{field}: {why}"))
 }

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::{
-    Time,
-    agents::{Agent, Installation, Invocation, Release, Workspace},
+    Reads, Snapshot, Time, Writes,
+    agents::{self, Agent, Installation, Invocation, Release, Workspace},
+    profiles::{KeyUse, Post, mandate::Mandate, session::Session, task::Task},
 };
 
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -23,8 +24,10 @@ pub struct Filing {
     /// What it is listed under.
     pub folder: Option<String>,
     pub trace: Option<Uuid>,
-    /// When a worker must look at it.
+    /// When it must be [tended](Record::tend).
     pub due_at: Option<Time>,
+    /// When it can be taken from its folder, if that is a queue.
+    pub ready_at: Option<Time>,
     /// What a search looks in: lowercase text, and [`label`]s. With none, no search finds it.
     pub words: Option<String>,
 }
@@ -84,7 +87,36 @@ macro_rules! kinds {
     };
 }
 
-kinds!(Agent, Release, Workspace, Installation, Invocation);
+kinds!(Agent, Release, Workspace, Installation, Invocation, Task, Session, Mandate, Post, KeyUse);
+
+impl Record {
+    /// What [`Self::tend`] needs. Records that need no grants can be tended together.
+    pub fn reads(&self) -> Reads {
+        match self {
+            Self::Task(task) => task.reads(),
+            Self::Session(session) => session.reads(),
+            Self::Mandate(mandate) => mandate.reads(),
+            other => Reads::records([other.filed().0]),
+        }
+    }
+
+    /// Does to each record in the snapshot what the passing of time requires.
+    pub fn tend(snapshot: &Snapshot) -> Writes {
+        let mut writes = agents::close_orphans(snapshot, snapshot.now);
+        for record in &snapshot.records.0 {
+            let (key, Filing { due_at, .. }) = record.filed();
+            match record {
+                _ if due_at.is_none_or(|due| due > snapshot.now) => {}
+                Self::Task(task) => task.tend(snapshot, &mut writes),
+                Self::Session(session) => session.tend(snapshot, &mut writes),
+                Self::Mandate(mandate) => mandate.tend(snapshot, &mut writes),
+                Self::Post(_) | Self::KeyUse(_) => writes.deleted.push(key),
+                _ => {}
+            }
+        }
+        writes
+    }
+}
 
 /// Those that were asked for and exist.
 #[derive(Clone, Debug, Default)]

@@ -82,12 +82,20 @@ impl Span {
         Self(seconds * 1000)
     }
 
+    pub const fn minutes(minutes: i64) -> Self {
+        Self::seconds(minutes * 60)
+    }
+
     pub const fn hours(hours: i64) -> Self {
         Self::seconds(hours * 3600)
     }
 
     pub const fn duration(self) -> Duration {
         Duration::from_millis(self.0.unsigned_abs())
+    }
+
+    pub(crate) fn doubled(self, times: u64) -> Self {
+        Self(self.0.saturating_mul(1 << times.min(40)))
     }
 
     /// How many of these it takes to cover `whole`.

@@ -110,6 +110,7 @@ pub struct Writes {
     pub policies: Vec<PolicySnapshot>,
     pub operation: Option<Operation>,
     pub records: Vec<Record>,
+    pub deleted: Vec<RecordKey>,
     pub grants: Vec<Grant>,
     pub charged: Vec<Charge>,
     pub refunded: Vec<Charge>,

@@ -22,6 +22,8 @@ pub enum Flaw {
     BadSignature,
     #[error("the signature is good, but the record contradicts itself: {0}")]
     Inconsistent(String),
+    #[error("its approvals are not signed by the approvers that were given: {0}")]
+    Unapproved(String),
 }
 
 #[derive(Debug)]
@@ -45,6 +47,7 @@ pub fn verify(envelope: &[u8], keys: &KeySet) -> Result<Verified, Flaw> {
     check_command(&bundle)?;
     check_attempts(&bundle)?;
     check_review(&bundle)?;
+    check_staging(&bundle)?;
     check_ways_out(&bundle)?;
     let events = Bundle::all_events(&bundle.events, &bundle.grants);
     let checkpoint = bundle.log.check(&bundle.operation.tenant, events, keys)?;
@@ -86,6 +89,10 @@ fn check_chains(bundle: &Bundle) -> Result<(), Flaw> {
     let traced = bundle.events.iter().find_map(|event| event.data.get("origin"));
     let origin = operation.origin.as_ref().map(|origin| json!(origin));
     require(traced == origin.as_ref(), "it and its events disagree on the call that led to it")?;
+
+    let attributed = bundle.events.iter().find_map(|event| event.data.get("under"));
+    let under = operation.under.as_ref().map(|under| json!(under));
+    require(attributed == under.as_ref(), "it and its events disagree on who acted for its actor")?;
 
     let carried = BTreeSet::from_iter(bundle.policies.iter().map(PolicySnapshot::digest));
     let named = Bundle::policies_named_by(&bundle.events);
@@ -147,6 +154,23 @@ fn check_review(bundle: &Bundle) -> Result<(), Flaw> {
         )?;
     }
     require(operation.attempts.is_empty() || operation.has_quorum(), "it was sent without a quorum")
+}
+
+fn check_staging(bundle: &Bundle) -> Result<(), Flaw> {
+    let operation = &bundle.operation;
+    let is_staged = operation.staging.as_ref().is_some_and(|staging| staging.ttl.is_some());
+    require(
+        is_staged == has_event(bundle, "staged", None),
+        "it and its events disagree on its staging",
+    )?;
+    if !is_staged || operation.attempts.is_empty() {
+        return Ok(());
+    }
+    let is_signed = operation.approvals.iter().all(|approval| approval.signature.is_some());
+    require(is_signed, "it is staged, and was sent on an approval that is not signed")?;
+    let is_committed =
+        operation.is_of_session() || has_event(bundle, "commit_requested", Some(&operation.actor));
+    require(is_committed, "it is staged, and was sent though its actor had not committed it")
 }
 
 fn check_ways_out(bundle: &Bundle) -> Result<(), Flaw> {

@@ -25,6 +25,11 @@ impl Runtime {
         Ok(self.rules.tenant(&caller.tenant)?.offers(&chains))
     }
 
+    /// Whether an operation of the caller's may be staged although it did not ask for that.
+    pub fn may_stage(&self, caller: &Principal) -> bool {
+        self.rules.tenant(&caller.tenant).is_ok_and(|tenant| tenant.may_stage())
+    }
+
     /// Like [`Self::propose`], under whichever grant fits and has room. Without a key, a call that
     /// repeats an earlier one attaches to it, and comes back as not new.
     pub async fn call(
@@ -34,10 +39,12 @@ impl Runtime {
         wait: Duration,
     ) -> Result<Proposed, Reason> {
         let Call { operation, target, input, idempotency_key } = call;
+        let digest = operation::call_digest(&operation, &target, &input);
         let idempotency_key = match idempotency_key {
             Some(key) => key,
+            // A successor repeats its predecessor's calls however late, and in any order.
+            None if caller.under.is_some() => operation::derived_key(digest, None),
             None => {
-                let digest = operation::call_digest(&operation, &target, &input);
                 let last = self.last_identical(caller, digest).await?;
                 if let Some(earlier) = self.absorbing(last.as_ref()).await? {
                     let operation = self.follow(earlier, None, wait).await?;
@@ -52,6 +59,7 @@ impl Runtime {
             input,
             grant_ref: None,
             break_glass: None,
+            staged: false,
             idempotency_key,
         };
         self.submit(caller, proposal, Choice::AnyWithRoom, wait).await

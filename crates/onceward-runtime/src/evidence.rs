@@ -1,7 +1,14 @@
 //! Gathers and signs an operation's evidence.
 
-use onceward_core::{Reason, Snapshot, Uuid, grant::Grant, ledger::Head, rules::Principal};
-use onceward_evidence::{Bundle, Envelope, GrantRecord, KeySet};
+use onceward_core::{
+    Reason, Snapshot, Uuid,
+    grant::Grant,
+    ledger::Head,
+    profiles::wire::Receipts,
+    rules::{Principal, Role},
+};
+use onceward_evidence::{Bundle, Envelope, GrantRecord, Jwt, KeySet, Receipt};
+use serde::de::DeserializeOwned;
 
 use crate::Runtime;
 
@@ -23,6 +30,28 @@ impl Runtime {
         let logged = Vec::from_iter(Bundle::all_events(&events, &grants));
         let log = self.inclusion_of(&operation.tenant, &logged).await?;
         Ok(Bundle::new(now, operation, events, grants, policies, log).sign(&self.signing_key))
+    }
+
+    /// The execution receipt is only for its approvers and for admins.
+    pub async fn receipts(&self, caller: &Principal, id: Uuid) -> Result<Receipts, Reason> {
+        let (operation, tenant) =
+            (self.find(caller, id).await?, self.rules.tenant(&caller.tenant)?);
+        let receipt = Receipt::of(&operation)?;
+        let approved = operation.approvals.iter().any(|approval| approval.approver == caller.name);
+        let sees_all = approved || tenant.has_role(&caller.name, Role::Admin);
+        Ok(Receipts {
+            execution: sees_all.then(|| receipt.sign(&self.signing_key)),
+            effect: Receipt { execution: None, ..receipt }.sign(&self.signing_key),
+        })
+    }
+
+    /// What `jwt` says, if a node that is still trusted signed it.
+    pub(crate) async fn claims<T: DeserializeOwned>(
+        &self,
+        jwt: &Jwt<'_>,
+    ) -> Result<Option<T>, Reason> {
+        let own = &self.signing_key;
+        Ok(jwt.claims(&if jwt.key_id == own.id() { own.key_set() } else { self.keys().await? }))
     }
 
     /// This node's public key, then every other that has signed for the store and is still trusted.

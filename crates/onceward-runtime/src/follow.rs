@@ -44,7 +44,7 @@ impl Story {
         if operation.result_digest.is_some() {
             operation.result = writes.result.or(result);
         }
-        events.extend(writes.events);
+        events.extend(writes.events.into_iter().filter(|event| event.subject == operation.id));
         let is_whole = events.iter().map(|event| event.sequence).eq(1..=operation.head.sequence);
         is_whole.then_some(Self { operation, events })
     }

@@ -62,15 +62,20 @@ impl Runtime {
     /// already claimed is listed, and runs to its true outcome.
     pub async fn revoke_grant(&self, caller: &Principal, id: Uuid) -> Result<Revoked, Reason> {
         let (lineage, revoker) = (self.lineage(id).await?, caller.clone());
-        let query = OperationQuery { unsettled_under: lineage.first().copied(), ..<_>::default() };
-        self.change_grants(lineage, move |rules, snapshot| {
+        self.change_grants(lineage.clone(), move |rules, snapshot| {
             grant::revoke(rules, snapshot, &revoker)
         })
         .await?;
+        let in_flight = self.sweep_under(&lineage).await?;
+        Ok(Revoked { grant: self.grant(caller, id).await?, in_flight })
+    }
 
+    /// Refuses what waits under the last of `lineage`, which has ended, and lists what is claimed.
+    pub(crate) async fn sweep_under(&self, lineage: &[Uuid]) -> Result<Vec<Uuid>, Reason> {
+        let query = OperationQuery { unsettled_under: lineage.first().copied(), ..<_>::default() };
         let mut in_flight = Vec::new();
         for operation in self.all_operations(query).await? {
-            if operation.chain.iter().all(|link| link.grant != id) {
+            if operation.chain.iter().all(|link| Some(&link.grant) != lineage.last()) {
                 continue;
             }
             if operation.state.commit == Commit::Unknown {
@@ -80,19 +85,15 @@ impl Runtime {
                 self.advance(Case { operation, original: None, look: None, refusal: None }).await?;
             }
         }
-        Ok(Revoked { grant: self.grant(caller, id).await?, in_flight })
+        Ok(in_flight)
     }
 
     pub async fn me(&self, caller: &Principal) -> Result<Me, Reason> {
         let tenant = self.rules.tenant(&caller.tenant)?;
-        let unknown = || Code::Unauthenticated.because("this identity is not registered");
         let (kind, roles) = match tenant.identity(&caller.name) {
             Some(identity) => (identity.kind, identity.roles.clone()),
-            None => caller
-                .origin
-                .as_ref()
-                .map(|_| (Kind::Agent, BTreeSet::new()))
-                .ok_or_else(unknown)?,
+            None if caller.origin.is_some() || caller.under.is_some() => (Kind::Agent, [].into()),
+            None => return Err(Code::Unauthenticated.because("this identity is not registered")),
         };
         let (now, chains) = self.live_chains(caller).await?;
         let grants = views(&chains, tenant, now);
@@ -122,7 +123,7 @@ impl Runtime {
     }
 
     /// Empty if there is no such grant.
-    async fn lineage(&self, id: Uuid) -> Result<Vec<Uuid>, StoreError> {
+    pub(crate) async fn lineage(&self, id: Uuid) -> Result<Vec<Uuid>, StoreError> {
         let found = self.store.read(Reads::grants(vec![id])).await?.grants;
         Ok(found.first().map(Grant::lineage).unwrap_or_default())
     }

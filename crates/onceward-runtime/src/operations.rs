@@ -6,7 +6,7 @@ use onceward_core::{
     Reads, Reason, Snapshot, Uuid, Writes,
     api::{OperationFilter, OperationView, Page},
     ledger::Event,
-    operation::{self, Binding, Operation},
+    operation::{self, CommitRequest, Endorsement, Operation},
     rules::{Principal, Rules},
 };
 
@@ -62,15 +62,27 @@ impl Runtime {
         Ok(paging::page(views.collect(), size, |view| view.operation.id.to_string()))
     }
 
-    /// Adds the caller's approval of what it was `shown`, then waits as [`Self::operation`] does.
+    /// Adds the caller's approval of what it was shown, then waits as [`Self::operation`] does.
     pub async fn approve(
         &self,
         caller: &Principal,
         id: Uuid,
-        shown: Binding,
+        given: impl Into<Endorsement>,
         wait: Duration,
     ) -> Result<OperationView, Reason> {
-        self.review(caller, id, shown, operation::approve).await?;
+        self.review(caller, id, given.into(), operation::approve).await?;
+        self.operation(caller, id, wait).await
+    }
+
+    /// Lets a prepared operation go on, then waits as [`Self::operation`] does.
+    pub async fn commit(
+        &self,
+        caller: &Principal,
+        id: Uuid,
+        request: CommitRequest,
+        wait: Duration,
+    ) -> Result<OperationView, Reason> {
+        self.review(caller, id, request, operation::commit).await?;
         self.operation(caller, id, wait).await
     }
 
@@ -115,7 +127,11 @@ impl Runtime {
     }
 
     pub(crate) async fn find(&self, caller: &Principal, id: Uuid) -> Result<Operation, Reason> {
-        Operation::visible(self.load(id).await?, caller, &self.rules)
+        let found = self.load(id).await?;
+        match &found {
+            Some(operation) if self.is_party_to(caller, operation).await? => Ok(operation.clone()),
+            _ => Operation::visible(found, caller, &self.rules),
+        }
     }
 
     pub(crate) async fn events_of(

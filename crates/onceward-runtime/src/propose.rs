@@ -153,8 +153,9 @@ impl Runtime {
         let refusal = chosen.map(|chain| snapshot.grants = chain).err();
         let operation =
             proposal.open([id, (self.new_id)()], caller, tenant, kind, &snapshot.grants);
-        if let Some(origin) = &caller.origin {
-            snapshot.records = self.store.read(origin.reads(&caller.tenant)).await?.records;
+        let records = operation.record_reads();
+        if records != Reads::default() {
+            snapshot.records = self.store.read(records).await?.records;
         }
         let original = self.original_of(&operation).await?;
         Ok(Opened::New(Box::new((Case { operation, original, look: None, refusal }, snapshot))))

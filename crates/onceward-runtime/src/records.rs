@@ -14,6 +14,9 @@ use crate::{RecordQuery, Runtime, paging};
 /// No chain of references is this long, so only records that keep changing use them up.
 const MAX_ROUNDS: usize = 8;
 
+/// PostgreSQL takes a lock for each record, and has a few thousand in all.
+pub(crate) const PER_TRANSACTION: u32 = 64;
+
 type Decided<T> = (Writes, Result<T, Reason>);
 
 impl Runtime {

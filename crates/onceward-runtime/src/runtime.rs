@@ -51,6 +51,7 @@ pub struct Runtime {
     pub(crate) keys: Keyed<(String, String, String), Mutex<()>>,
     pub(crate) lanes: Keyed<String, Mutex<()>>,
     pub(crate) signals: Keyed<Uuid, Signal>,
+    pub(crate) folders: Keyed<(String, String), Notify>,
     pub(crate) running: Running,
     pub(crate) backlog: Backlog,
     pub(crate) agenda_changed: Notify,
@@ -72,6 +73,7 @@ impl Runtime {
         runtime.tasks.spawn(runtime.clone().schedule());
         runtime.tasks.spawn(runtime.clone().forget_results());
         runtime.tasks.spawn(runtime.clone().sequence());
+        runtime.tasks.spawn(runtime.clone().keep_records());
         Ok(runtime)
     }
 
@@ -88,6 +90,7 @@ impl Runtime {
             keys: Keyed::default(),
             lanes: Keyed::default(),
             signals: Keyed::default(),
+            folders: Keyed::default(),
             running: Running::default(),
             backlog: Backlog::new(backlog),
             agenda_changed: Notify::new(),
@@ -119,6 +122,11 @@ impl Runtime {
         self.tasks.close();
         let lease = self.rules.dispatch.lease.into();
         tokio::time::timeout(lease, self.tasks.wait()).await.is_ok()
+    }
+
+    /// Resolves once the node has begun to stop.
+    pub async fn until_stopping(&self) {
+        self.stopping.cancelled().await;
     }
 
     /// Succeeds if the store answers and this node's configuration is the active one.
@@ -161,6 +169,7 @@ impl Runtime {
             self.note_next_check(operation, now);
             raise_alarm(operation, &writes.events);
         }
+        self.announce_records(&writes.records);
         self.announce(writes);
         Ok(outcome)
     }

@@ -37,6 +37,14 @@ pub trait Store: Send + Sync {
     /// In order within each subject.
     async fn events(&self, subjects: Vec<Uuid>) -> Result<Vec<Event>, StoreError>;
 
+    /// One subject's, in order, from the one that follows the sequence number `after`.
+    async fn events_after(
+        &self,
+        subject: Uuid,
+        after: u32,
+        limit: u32,
+    ) -> Result<Vec<Event>, StoreError>;
+
     /// What the target returned for an operation, unless that has expired.
     async fn result(&self, operation: Uuid) -> Result<Option<Value>, StoreError>;
 
@@ -133,6 +141,7 @@ pub struct GrantQuery {
 /// Every part that is given must match the record's [`Filing`](onceward_core::record::Filing).
 #[derive(Clone, Debug, Default)]
 pub struct RecordQuery {
+    /// Empty for every kind.
     pub kind: &'static str,
     pub tenant: Option<String>,
     pub folder: Option<String>,
@@ -141,6 +150,8 @@ pub struct RecordQuery {
     pub words: Option<Vec<String>>,
     /// Only those that are due by then, soonest first. It takes no cursor.
     pub due_by: Option<Time>,
+    /// The same for those that are ready.
+    pub ready_by: Option<Time>,
     /// The name after which the list goes on.
     pub cursor: Option<String>,
     pub order: Order,

@@ -1,17 +1,20 @@
 //! Shows a caller the targets that its grants reach. A grant implies reading them.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use onceward_core::{
     Code, Reads, Reason, SlotKey,
-    api::{Page, TargetFilter, TargetView},
+    api::{LastChange, Page, TargetFilter, TargetView},
     json,
-    rules::{Principal, Tenant},
-    scope::Target,
+    rules::{Effect, Principal, Tenant},
+    scope::{Compensates, Target},
 };
 
-use crate::{Runtime, Subject, paging};
+use crate::{OperationQuery, Runtime, Subject, paging};
 
 const MAX_LISTED: usize = 10_000;
 const READS_AT_ONCE: usize = 16;
@@ -31,8 +34,11 @@ impl Runtime {
             None => Target::new(),
         };
 
-        let mut reached = BTreeMap::new();
+        let (mut reached, mut undo_any) = (BTreeMap::new(), BTreeSet::new());
         for chain in self.live_chains(caller).await?.1 {
+            if chain.iter().all(|grant| grant.terms.scope.compensates == Compensates::Any) {
+                undo_any.extend(chain.last().map(|grant| grant.id));
+            }
             for view in tenant.targets_under(&chain, filter.enrollment.as_deref(), &wanted) {
                 let key = (view.enrollment.clone(), view.target.clone());
                 let merged = reached.entry(key).or_insert_with(|| view.clone());
@@ -50,7 +56,43 @@ impl Runtime {
         let Page { items, next_cursor } =
             paging::page(some, size, |_| (start + size as usize).to_string());
         let reads = stream::iter(items).map(|view| self.fill_in(&caller.tenant, tenant, view));
-        Ok(Page { items: reads.buffered(READS_AT_ONCE).try_collect().await?, next_cursor })
+        let mut items: Vec<_> = reads.buffered(READS_AT_ONCE).try_collect().await?;
+        let undoable = items.iter_mut().filter(|view| !view.grants.is_disjoint(&undo_any));
+        self.name_last_changes(&caller.tenant, undoable.collect()).await?;
+        Ok(Page { items, next_cursor })
+    }
+
+    /// `views` are in the order of their enrollments. It looks among each one's latest operations.
+    async fn name_last_changes(
+        &self,
+        tenant: &str,
+        mut views: Vec<&mut TargetView>,
+    ) -> Result<(), Reason> {
+        for views in views.chunk_by_mut(|one, next| one.enrollment == next.enrollment) {
+            let (tenant, enrollment) =
+                (Some(tenant.into()), views.first().map(|it| it.enrollment.clone()));
+            let query =
+                OperationQuery { tenant, enrollment, limit: paging::BATCH, ..<_>::default() };
+            let latest = self.store.operations(query).await?;
+            for view in views {
+                let changes = latest
+                    .iter()
+                    .filter(|it| it.target == view.target && it.committed_value().is_some());
+                let last = changes
+                    .filter(|it| it.behavior.effect == Effect::SetsValue)
+                    .max_by_key(|it| it.wrote_at());
+                view.last_change =
+                    last.filter(|it| it.committed_value() == view.value.as_ref()).and_then(|it| {
+                        let before = it.command.as_ref()?.plan.change.before.clone();
+                        Some(LastChange {
+                            operation_id: it.id,
+                            operation: it.operation.clone(),
+                            before,
+                        })
+                    });
+            }
+        }
+        Ok(())
     }
 
     async fn fill_in(

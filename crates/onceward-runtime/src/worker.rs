@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use onceward_core::{
-    Code, Reads, Reason, Snapshot,
+    Code, OperationKey, Reads, Reason, Snapshot,
     operation::{self, Finding, Lifecycle, Look, Operation, Seen, Source, Step, Work},
 };
 use serde_json::Value;
@@ -23,9 +23,9 @@ impl Runtime {
     }
 
     async fn carry_forward(&self, mut operation: Operation) -> Result<(), Reason> {
-        let under_review = operation.state.lifecycle == Lifecycle::AwaitingApproval;
+        let is_resting = operation.awaits_someone();
         let adapter = self.adapter_of(&operation).ok();
-        let turn = match self.lane_of(&operation).filter(|_| !under_review) {
+        let turn = match self.lane_of(&operation).filter(|_| !is_resting) {
             Some(lane) => {
                 Some(self.in_time(Duration::MAX, async { Ok(lane.lock_owned().await) }).await)
             }
@@ -146,7 +146,8 @@ impl Runtime {
         let read = async { self.witness_of(operation)?.observe(operation).await };
         let seen = self.in_time(Duration::MAX, read).await;
         let due = operation.next_check_at;
-        let reads = Reads::operation(operation.id);
+        let reads =
+            Reads { operation: Some(OperationKey::Id(operation.id)), ..operation.record_reads() };
         Ok(self.apply(reads, move |snapshot| operation::observe(snapshot, due, seen)).await?)
     }
 

@@ -31,11 +31,7 @@ impl FromRequestParts<App> for Caller {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Reply<Self> {
-        let token = bearer_token(&parts.headers)?;
-        let principal = match app.agents.identify(token).await? {
-            Some(installed_agent) => installed_agent,
-            None => app.credentials.authenticate(token).await?,
-        };
+        let principal = identify(app, &parts.headers).await?;
         // Before the store is asked anything, so that a flood does not reach it.
         let place = app.gate.admit(&principal, Instant::now())?;
         if let Some(visit) = parts.extensions.remove::<Arc<Visit>>() {
@@ -43,6 +39,18 @@ impl FromRequestParts<App> for Caller {
         }
         app.agents.check_caller(&principal).await?;
         Ok(Self(principal))
+    }
+}
+
+/// Who the token names. That may no longer hold, which `check_caller` says.
+pub(crate) async fn identify(app: &App, headers: &HeaderMap) -> Result<Principal, Reason> {
+    let token = bearer_token(headers)?;
+    if let Some(installed_agent) = app.agents.identify(token).await? {
+        Ok(installed_agent)
+    } else if let Some(task) = app.runtime.prover(token).await? {
+        Ok(task)
+    } else {
+        app.credentials.authenticate(token).await
     }
 }
 

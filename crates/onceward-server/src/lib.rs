@@ -12,6 +12,7 @@ mod openapi;
 mod prefer;
 mod problem;
 mod routes;
+mod socket;
 mod tls;
 
 pub use identity::{Credential, CredentialError, Credentials, Issuer, IssuerToken, JwtMatch};

@@ -50,7 +50,8 @@ impl Gate {
 
     /// The request is open until its place is dropped. A refused one is not counted.
     pub(crate) fn admit(&self, caller: &Principal, now: Instant) -> Result<Place<()>, Reason> {
-        let identity = format!("{} {}", caller.tenant, caller.name);
+        let name = caller.under.as_ref().map_or(&caller.name, |under| &under.by);
+        let identity = format!("{} {name}", caller.tenant);
         let place = self.open.take((), identity.clone()).ok_or_else(|| {
             let limit = self.open.limit();
             let message = format!("you have your share of this node's {limit} open requests");

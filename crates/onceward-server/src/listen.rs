@@ -1,6 +1,11 @@
 //! Connections: accepting them, bounding their silences, and ending them.
 
-use std::{error::Error, pin::pin, sync::Arc, time::Duration};
+use std::{
+    error::Error,
+    pin::{Pin, pin},
+    sync::Arc,
+    time::Duration,
+};
 
 use axum::Router;
 use hyper::{
@@ -17,6 +22,7 @@ use onceward_runtime::{Runtime, router::AgentRouter};
 use tokio::{
     io::{self, AsyncRead, AsyncWrite},
     net::{TcpListener, TcpStream},
+    sync::{Mutex, OwnedMutexGuard},
     task::JoinSet,
     time::{sleep, timeout},
 };
@@ -82,20 +88,25 @@ struct Site {
 }
 
 impl Site {
-    async fn attend(self, mut socket: TcpStream, visitor: Arc<Visitor>) {
-        if let Err(error) = self.converse(&mut socket, &visitor).await {
+    async fn attend(self, socket: TcpStream, visitor: Arc<Visitor>) {
+        // It is only lent, and a WebSocket keeps it for longer than HTTP does.
+        let socket = Arc::new(Mutex::new(socket));
+        if let Err(error) =
+            self.converse(Pin::new(socket.clone().lock_owned().await), &visitor).await
+        {
             tracing::debug!(%error, "a connection broke");
         }
+        let mut socket = socket.lock().await;
         // Closing with input unread resets the connection, and a client that is still sending a
         // refused body would never see the refusal.
         let mut nowhere = io::sink();
-        let drained = timeout(LINGER, io::copy(&mut socket, &mut nowhere));
+        let drained = timeout(LINGER, io::copy(&mut *socket, &mut nowhere));
         self.stop.run_until_cancelled(drained).await;
     }
 
     async fn converse(
         &self,
-        socket: &mut TcpStream,
+        socket: Pin<OwnedMutexGuard<TcpStream>>,
         visitor: &Arc<Visitor>,
     ) -> Result<(), Box<dyn Error + Send + Sync>> {
         socket.set_nodelay(true)?;
@@ -111,7 +122,7 @@ impl Site {
 
     async fn answer(
         &self,
-        stream: impl AsyncRead + AsyncWrite + Unpin,
+        stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
         visitor: &Arc<Visitor>,
     ) -> hyper::Result<()> {
         let router = TowerToHyperService::new(self.router.clone());
@@ -128,7 +139,8 @@ impl Site {
             .timer(TokioTimer::new())
             .header_read_timeout(HEAD_LIMIT)
             .max_buf_size(MAX_HEAD_BYTES)
-            .serve_connection(TokioIo::new(stream), service);
+            .serve_connection(TokioIo::new(stream), service)
+            .with_upgrades();
         let mut connection = pin!(connection);
         if let Some(ended) = self.stop.run_until_cancelled(connection.as_mut()).await {
             return ended;

@@ -34,9 +34,16 @@ pub(crate) fn status_of(code: Code) -> StatusCode {
     match code {
         Code::MalformedJson => StatusCode::BAD_REQUEST,
         Code::Unauthenticated => StatusCode::UNAUTHORIZED,
-        Code::Forbidden | Code::SelfApproval | Code::GrantTooWide | Code::PermissionNotAccepted => {
-            StatusCode::FORBIDDEN
-        }
+        Code::Forbidden
+        | Code::SelfApproval
+        | Code::SelfRenewal
+        | Code::DelegationForbidden
+        | Code::MandateImmutable
+        | Code::NotSubscribed
+        | Code::SignatureRequired
+        | Code::SignatureInvalid
+        | Code::GrantTooWide
+        | Code::PermissionNotAccepted => StatusCode::FORBIDDEN,
         Code::NotFound | Code::AgentNotInstalled => StatusCode::NOT_FOUND,
         Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         Code::RequestTimeout => StatusCode::REQUEST_TIMEOUT,
@@ -45,6 +52,8 @@ pub(crate) fn status_of(code: Code) -> StatusCode {
         | Code::MissingInput
         | Code::InvalidInput
         | Code::InvalidCard
+        | Code::InvalidEvent
+        | Code::ProtocolUnsupported
         | Code::AddressRefused => StatusCode::UNPROCESSABLE_ENTITY,
         Code::AgentUnavailable
         | Code::AgentFailed

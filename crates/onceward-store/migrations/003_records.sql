@@ -1,5 +1,4 @@
--- Agents, releases, workspaces, installations and invocations. The columns between `name` and
--- `record` are the core's `Filing`.
+-- Every kind of the core's `Record`. The columns between `name` and `record` are its `Filing`.
 CREATE TABLE records (
     kind   key_text NOT NULL,
     tenant key_text NOT NULL,
@@ -7,13 +6,15 @@ CREATE TABLE records (
     folder key_text,
     trace  key_text,
     due_at BIGINT,
+    ready_at BIGINT,
     words  TEXT,
     record TEXT NOT NULL,
     PRIMARY KEY (kind, tenant, name)
 );
 CREATE INDEX records_by_folder ON records (kind, tenant, folder, name) WHERE folder IS NOT NULL;
 CREATE INDEX records_by_trace ON records (trace, kind, tenant, name) WHERE trace IS NOT NULL;
-CREATE INDEX records_due ON records (kind, due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX records_due ON records (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX records_ready ON records (kind, tenant, folder, ready_at) WHERE ready_at IS NOT NULL;
 
 -- The two databases share no JSON function. Each record so far starts
 -- {"id":"UUID","version":DIGITS,"traceId":"UUID", with the digits at character 56.

@@ -53,6 +53,12 @@ impl<B: Backend> Store for SqlStore<B> {
         self.select(subjects.into_iter().map(|id| Statement::new(sql).bind(id)).collect()).await
     }
 
+    async fn events_after(&self, subject: Uuid, after: u32, limit: u32) -> Result<Vec<Event>> {
+        let sql = "SELECT record FROM events WHERE subject = $1 AND sequence > $2
+                   ORDER BY sequence LIMIT $3";
+        self.select(vec![Statement::new(sql).bind(subject).bind(after).bind(limit)]).await
+    }
+
     async fn result(&self, operation: Uuid) -> Result<Option<Value>> {
         let select =
             Statement::new("SELECT record, expires_at FROM results WHERE operation_id = $1");
@@ -144,16 +150,18 @@ pub(crate) fn select_grants(query: GrantQuery) -> Statement {
 pub(crate) fn select_records(query: RecordQuery) -> Statement {
     let (beyond, order) = match query.order {
         _ if query.due_by.is_some() => ("", "ORDER BY due_at LIMIT $"),
+        _ if query.ready_by.is_some() => ("", "ORDER BY ready_at LIMIT $"),
         Order::Ascending => ("AND name > $", "ORDER BY name LIMIT $"),
         Order::Descending => ("AND name < $", "ORDER BY name DESC LIMIT $"),
     };
     let searchable = if query.words.is_some() { "words IS NOT NULL" } else { "TRUE" };
     let select = Statement::new(format!("SELECT record FROM records WHERE {searchable}"))
-        .with("AND kind = $", Some(query.kind))
+        .with("AND kind = $", Some(query.kind).filter(|kind| !kind.is_empty()))
         .with("AND tenant = $", query.tenant)
         .with("AND folder = $", query.folder)
         .with("AND trace = $", query.trace)
         .with("AND due_at <= $", query.due_by)
+        .with("AND ready_at <= $", query.ready_by)
         .with(beyond, query.cursor);
     // Unlike LIKE, this gives no character of a word a meaning.
     let containing =

@@ -28,8 +28,10 @@ pub(crate) fn statements<'a>(
         statements.extend(writes.operation.iter().map(put_operation));
         statements.extend(writes.operation.iter().zip(&writes.result).map(put_result));
         statements.extend(writes.records.iter().map(put_record));
-        statements.extend(writes.charged.iter().map(charge));
+        statements.extend(writes.deleted.iter().map(delete_record).map(Ok));
+        // A task's price is refunded and a smaller one charged, under one key.
         statements.extend(writes.refunded.iter().map(refund).map(Ok));
+        statements.extend(writes.charged.iter().map(charge));
         statements.extend(writes.slot.iter().map(put_slot));
         statements.extend(writes.forget_results.map(forget).map(Ok));
         events.extend(&writes.events);
@@ -90,13 +92,13 @@ fn put_operation(operation: &Operation) -> Result<Statement> {
 }
 
 fn put_record(record: &Record) -> Result<Statement> {
-    let (RecordKey { kind, tenant, name }, Filing { folder, trace, due_at, words }) =
+    let (RecordKey { kind, tenant, name }, Filing { folder, trace, due_at, ready_at, words }) =
         record.filed();
     Statement::new(
-        "INSERT INTO records VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+        "INSERT INTO records VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
          ON CONFLICT (kind, tenant, name) DO UPDATE SET
              folder = excluded.folder, trace = excluded.trace, due_at = excluded.due_at,
-             words = excluded.words, record = excluded.record",
+             ready_at = excluded.ready_at, words = excluded.words, record = excluded.record",
     )
     .bind(kind)
     .bind(tenant)
@@ -104,8 +106,14 @@ fn put_record(record: &Record) -> Result<Statement> {
     .bind(folder)
     .bind(trace)
     .bind(due_at)
+    .bind(ready_at)
     .bind(words)
     .bind_record(record)
+}
+
+fn delete_record(RecordKey { kind, tenant, name }: &RecordKey) -> Statement {
+    let sql = "DELETE FROM records WHERE kind = $1 AND tenant = $2 AND name = $3";
+    Statement::new(sql).bind(*kind).bind(tenant).bind(name)
 }
 
 fn put_result((operation, result): (&Operation, &Value)) -> Result<Statement> {

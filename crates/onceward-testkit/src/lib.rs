@@ -65,7 +65,7 @@ pub use payments::{Payment, PaymentApi};
 pub use pki::Pki;
 pub use port::Port;
 pub use postgres::{Database, Postgres};
-pub use process::{Daemon, Scratch};
+pub use process::{Daemon, Scratch, path_with_tools};
 pub use proxy::{Answer, Exchange, Fault, FaultProxy, Rule};
 pub use scripted::ScriptedServer;
 

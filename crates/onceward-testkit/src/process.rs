@@ -3,7 +3,7 @@
 //! Statics are never dropped and SIGKILL runs no destructor, so cleaning up is left to small
 //! shells. Each waits for the end of a pipe, which the kernel closes however the test ends.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
@@ -206,6 +206,14 @@ pub(crate) fn tool(path_in_tools: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.tools").join(path_in_tools);
     path.canonicalize()
         .unwrap_or_else(|error| panic!(".tools/{path_in_tools}: {error}; run scripts/test"))
+}
+
+/// A `PATH` that has `first`, then the Python and Node.js that `scripts/test` installs, then the usual.
+pub fn path_with_tools(first: &Path) -> OsString {
+    let usual = env::var_os("PATH").unwrap_or_default();
+    let ours = [first.to_owned(), tool("venv/bin"), tool("node/bin")];
+    env::join_paths(ours.into_iter().chain(env::split_paths(&usual)))
+        .expect("no folder has a colon")
 }
 
 /// Writes a file, and any folders above it.

@@ -3,6 +3,7 @@
 mod commands;
 mod config;
 mod dev;
+mod interrupts;
 mod recovery;
 mod serve;
 mod workflow;

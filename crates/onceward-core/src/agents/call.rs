@@ -86,7 +86,7 @@ pub struct Accepted {
 impl Route {
     /// What the methods below need, going by the records that have been read so far.
     pub fn reads(&self, task: Option<Uuid>, known: &Records) -> Reads {
-        let Principal { tenant, name, origin } = &self.caller;
+        let Principal { tenant, name, origin, .. } = &self.caller;
         let mut reads = origin.as_ref().map(|from| from.reads(tenant)).unwrap_or_default();
         if let Some(origin) = origin {
             reads.records.push(Invocation::key(tenant, origin.invocation_id));

@@ -142,6 +142,7 @@ impl Filed for Invocation {
             trace: Some(self.trace_id),
             due_at: self.is_running().then_some(self.lease_expires_at),
             words: Some(callers.chain([Self::of_agent(&self.agent_id)]).collect()),
+            ready_at: None,
         }
     }
 }

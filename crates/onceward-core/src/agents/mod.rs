@@ -37,7 +37,7 @@ pub use self::{
     wire::{InvocationReport, InvocationRequest, PageFilter, Publication, StatusChange},
     workspace::{Members, Pin, Workspace, WorkspaceRequest},
 };
-use crate::{Code, Reason};
+use crate::{Reason, reason::invalid};
 
 /// How the name of each MCP tool that calls an installed agent begins.
 pub const TOOL_PREFIX: &str = "onceward_agent_";
@@ -65,10 +65,6 @@ fn is_id(id: &str) -> bool {
 pub fn check_id(field: &str, id: &str) -> Result<(), Reason> {
     let rule = "an id is a letter or digit, then at most 63 of a-z A-Z 0-9 - _ .";
     if is_id(id) { Ok(()) } else { Err(invalid(field, rule)) }
-}
-
-fn invalid(field: &str, why: impl std::fmt::Display) -> Reason {
-    Code::InvalidRequest.because(format!("{field}: {why}"))
 }
 
 display_as_in_json!(ReleaseStatus, InstallationStatus, InvocationStatus, Protocol);

@@ -69,7 +69,7 @@ impl Callee {
 impl Origin {
     pub fn principal(self, tenant: String) -> Principal {
         let name = holder(&self.workspace_id, &self.callee.agent_id);
-        Principal { tenant, name, origin: Some(self.into()) }
+        Principal { tenant, name, origin: Some(self.into()), under: None }
     }
 
     /// Root first.

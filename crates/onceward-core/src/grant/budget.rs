@@ -51,6 +51,9 @@ pub struct Charge {
     pub operation: Uuid,
     pub at: Time,
     pub spend: Spend,
+    /// It is a task's price, `operation` is the task, and it counts as no commit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_fee: bool,
 }
 
 /// Whether a grant has room for one more operation.
@@ -93,17 +96,17 @@ impl Limits {
 }
 
 impl Usage {
-    fn add(&mut self, spend: &Spend) {
-        self.commits = self.commits.saturating_add(1);
-        for (name, amount) in spend {
+    fn add(&mut self, charge: &Charge) {
+        self.commits = self.commits.saturating_add((!charge.is_fee).into());
+        for (name, amount) in &charge.spend {
             let total = self.spend.entry(name.clone()).or_default();
             *total = total.saturating_add(*amount);
         }
     }
 
-    fn subtract(&mut self, spend: &Spend) {
-        self.commits = self.commits.saturating_sub(1);
-        for (name, amount) in spend {
+    fn subtract(&mut self, charge: &Charge) {
+        self.commits = self.commits.saturating_sub((!charge.is_fee).into());
+        for (name, amount) in &charge.spend {
             let total = self.spend.entry(name.clone()).or_default();
             *total = total.saturating_sub(*amount);
         }
@@ -125,30 +128,54 @@ impl Grant {
     pub fn move_window(&mut self, now: Time, passed: &[Charge]) {
         let start = self.window_start(now);
         let apply = if start > self.usage.since { Usage::subtract } else { Usage::add };
-        passed.iter().for_each(|charge| apply(&mut self.usage, &charge.spend));
+        passed.iter().for_each(|charge| apply(&mut self.usage, charge));
         self.usage.since = start;
     }
 
+    fn exhausted(&self, detail: String) -> Reason {
+        Code::BudgetExhausted.because(format!("grant {} {detail}", self.id))
+    }
+
+    fn period(&self) -> String {
+        self.terms.limits.per.map_or("in total".into(), |window| format!("per {window}"))
+    }
+
+    fn check_spend(&self, spend: &Spend) -> Result<(), Reason> {
+        for (name, amount) in spend {
+            let Some(most) = self.terms.limits.spend.get(name) else { continue };
+            let left = most.saturating_sub(self.usage.spend.get(name).copied().unwrap_or(0));
+            if *amount > left {
+                let period = self.period();
+                return Err(self.exhausted(format!(
+                    "has {left} of its {most} {name} {period} left, and this takes {amount}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn charge_fee(&mut self, fee: &Charge) -> Result<(), Reason> {
+        self.check_spend(&fee.spend).map(|()| self.usage.add(fee))
+    }
+
+    /// Puts `less` in the place of a fee, whether or not that is still in the window.
+    pub(crate) fn reduce_fee(&mut self, fee: &Charge, less: &Charge) {
+        if fee.at > self.usage.since {
+            self.usage.subtract(fee);
+            self.usage.add(less);
+        }
+    }
+
     pub(crate) fn room_for(&self, spend: &Spend) -> Room {
-        let (limits, usage) = (&self.terms.limits, &self.usage);
-        let full =
-            |detail: String| Code::BudgetExhausted.because(format!("grant {} {detail}", self.id));
-        let period = || limits.per.map_or("in total".into(), |window| format!("per {window}"));
+        let (limits, usage, full) = (&self.terms.limits, &self.usage, |why| self.exhausted(why));
         if let Some(most) = limits.commits.filter(|most| usage.commits >= *most) {
-            let (used, period) = (usage.commits, period());
+            let (used, period) = (usage.commits, self.period());
             return Room::No(full(format!(
                 "has used or reserved {used} of its {most} commits {period}"
             )));
         }
-        for (name, amount) in spend {
-            let Some(most) = limits.spend.get(name) else { continue };
-            let left = most.saturating_sub(usage.spend.get(name).copied().unwrap_or(0));
-            if *amount > left {
-                let period = period();
-                return Room::No(full(format!(
-                    "has {left} of its {most} {name} {period} left, and this takes {amount}"
-                )));
-            }
+        if let Err(reason) = self.check_spend(spend) {
+            return Room::No(reason);
         }
         match limits.concurrent {
             Some(most) if usage.unknown >= most => Room::No(full(format!(
@@ -163,7 +190,7 @@ impl Grant {
     }
 
     pub(crate) fn reserve(&mut self, charge: &Charge) {
-        self.usage.add(&charge.spend);
+        self.usage.add(charge);
         self.usage.in_flight = self.usage.in_flight.saturating_add(1);
     }
 
@@ -180,7 +207,7 @@ impl Grant {
     /// A charge that has already left the window must not free its amount a second time.
     pub(crate) fn refund(&mut self, charge: &Charge) {
         if charge.at > self.usage.since {
-            self.usage.subtract(&charge.spend);
+            self.usage.subtract(charge);
         }
     }
 }

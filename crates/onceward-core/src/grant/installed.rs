@@ -3,12 +3,11 @@
 use uuid::Uuid;
 
 use super::{
-    Grant, Terms, Usage,
+    Grant, Terms,
     issue::{delegator, narrow},
 };
 use crate::{
     Code, Reason, Span, Time, Writes,
-    ledger::Head,
     rules::{Principal, Role, Tenant},
 };
 
@@ -47,21 +46,8 @@ impl Acceptance<'_> {
             }
             None => terms,
         };
-        let grant = Grant {
-            id,
-            tenant: by.tenant.clone(),
-            holder: self.holder.clone(),
-            owner: Some(self.owner.into()),
-            issuer: Some(by.name.clone()),
-            standing: None,
-            ancestors: parent.map(Grant::lineage).unwrap_or_default(),
-            terms,
-            issued_at: parent.map_or(now, |parent| now.max(parent.issued_at)),
-            expires_at,
-            revocation: None,
-            usage: Usage::default(),
-            head: Head::default(),
-        };
+        let grant = Grant::new(id, by, self.holder.clone(), parent, terms, now);
+        let grant = Grant { owner: Some(self.owner.into()), ..grant };
         grant.record_terms(now, "issued", writes);
         Ok(())
     }

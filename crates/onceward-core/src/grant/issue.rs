@@ -7,10 +7,9 @@ use serde_json::json;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Grant, Limits, Revocation, Terms, Usage, check_live, visible};
+use super::{Grant, Limits, Revocation, Terms, check_live, visible};
 use crate::{
     Code, Reason, Remark, Snapshot, Span, Time, Writes,
-    ledger::Head,
     rules::{Principal, Role, Rules, Tenant},
     scope::{Allow, Compensates, Constraint, Mistake, Scope, Selector, TargetPattern},
 };
@@ -79,27 +78,15 @@ pub fn issue(
         None => (terms, now + expires_in.unwrap_or(DEFAULT_LIFETIME)),
     };
     let grant = Grant {
-        id,
-        tenant: caller.tenant.clone(),
-        holder,
-        owner: None,
-        issuer: Some(caller.name.clone()),
-        standing: None,
-        ancestors: parent.map(Grant::lineage).unwrap_or_default(),
-        terms,
-        // A child that seems older than its parent counts as withdrawn, and clocks can step back.
-        issued_at: parent.map_or(now, |parent| now.max(parent.issued_at)),
         expires_at: Some(expires_at),
-        revocation: None,
-        usage: Usage::default(),
-        head: Head::default(),
+        ..Grant::new(id, caller, holder, parent, terms, now)
     };
     let mut writes = Writes::default();
     grant.record_terms(now, "issued", &mut writes);
     Ok(writes)
 }
 
-pub(super) fn delegator<'a>(
+pub(crate) fn delegator<'a>(
     chain: &'a [Grant],
     caller: &Principal,
     tenant: &Tenant,
@@ -110,7 +97,8 @@ pub(super) fn delegator<'a>(
         return Err(Code::Forbidden.because("only a grant's holder delegates it"));
     }
     if let Some(fixed) = chain.iter().find(|grant| !grant.terms.delegable) {
-        return Err(Code::Forbidden.because(format!("grant {} is not delegable", fixed.id)));
+        let code = if fixed.bond.is_some() { Code::DelegationForbidden } else { Code::Forbidden };
+        return Err(code.because(format!("grant {} is not delegable", fixed.id)));
     }
     if chain.len() >= MAX_CHAIN_LENGTH {
         let message = format!("a chain of delegation has at most {MAX_CHAIN_LENGTH} grants");
@@ -120,7 +108,7 @@ pub(super) fn delegator<'a>(
 }
 
 /// **Authority only narrows.**
-pub(super) fn narrow(
+pub(crate) fn narrow(
     mut terms: Terms,
     lifetime: Span,
     parent: &Grant,

@@ -10,7 +10,11 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-pub(crate) use self::{budget::Room, installed::Acceptance};
+pub(crate) use self::{
+    budget::Room,
+    installed::Acceptance,
+    issue::{delegator, narrow},
+};
 pub use self::{
     budget::{Charge, Limits, Spend, Usage},
     issue::{GrantRequest, issue, revoke, revoke_after_restore},
@@ -19,6 +23,7 @@ pub use self::{
 use crate::{
     Code, Reason, Time, Writes,
     ledger::Head,
+    profiles::Bond,
     rules::{Principal, Tenant},
     scope::Scope,
 };
@@ -29,9 +34,12 @@ pub struct Grant {
     pub id: Uuid,
     pub tenant: String,
     pub holder: String,
-    /// The person who answers for the holder, if that is an installed agent.
+    /// The identity on which it rests, if the holder is an installed agent, a task or a session.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner: Option<String>,
+    /// The task, session or mandate whose rules hold for all that runs under it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bond: Option<Bond>,
     /// Absent for a standing grant.
     pub issuer: Option<String>,
     /// The name under which the configuration declares it, for a standing grant.
@@ -67,13 +75,41 @@ pub struct Revocation {
 }
 
 impl Grant {
+    /// It ends when its parent does.
+    pub(crate) fn new(
+        id: Uuid,
+        issuer: &Principal,
+        holder: String,
+        parent: Option<&Self>,
+        terms: Terms,
+        now: Time,
+    ) -> Self {
+        Self {
+            id,
+            tenant: issuer.tenant.clone(),
+            holder,
+            owner: None,
+            bond: None,
+            issuer: Some(issuer.name.clone()),
+            standing: None,
+            ancestors: parent.map(Self::lineage).unwrap_or_default(),
+            terms,
+            // A child that seems older than its parent counts as withdrawn, and clocks can step back.
+            issued_at: parent.map_or(now, |parent| now.max(parent.issued_at)),
+            expires_at: parent.and_then(|parent| parent.expires_at),
+            revocation: None,
+            usage: Usage::default(),
+            head: Head::default(),
+        }
+    }
+
     /// The ids of its ancestors and itself, root first.
     pub fn lineage(&self) -> Vec<Uuid> {
         self.ancestors.iter().copied().chain([self.id]).collect()
     }
 
     /// The identity of the configuration that it depends on.
-    fn backer(&self) -> &str {
+    pub(crate) fn backer(&self) -> &str {
         self.owner.as_ref().unwrap_or(&self.holder)
     }
 
@@ -83,7 +119,7 @@ impl Grant {
     }
 
     /// Standing terms change with the configuration, so the ledger keeps each set.
-    fn record_terms(self, now: Time, kind: &str, writes: &mut Writes) {
+    pub(crate) fn record_terms(self, now: Time, kind: &str, writes: &mut Writes) {
         let data = json!({
             "holder": self.holder, "ancestors": self.ancestors, "terms": self.terms,
             "expiresAt": self.expires_at,

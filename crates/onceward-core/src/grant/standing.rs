@@ -30,6 +30,7 @@ pub fn activate(rules: &Rules, snapshot: Snapshot, mut new_id: impl FnMut() -> U
                 tenant,
                 holder,
                 owner: None,
+                bond: None,
                 issuer: None,
                 standing,
                 ancestors: Vec::new(),

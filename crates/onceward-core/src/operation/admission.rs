@@ -7,7 +7,8 @@ use super::{
     Work, guards::check_still_compensable, transition::Transition,
 };
 use crate::{
-    Code, Digest, Reason, SlotKey, Snapshot, Span, Time, Writes, grant::Room, rules::Rules,
+    Code, Digest, Reason, SlotKey, Snapshot, Span, Time, Writes, grant::Room,
+    profiles::mandate::Mandate, rules::Rules,
 };
 
 /// A worker's look at the target, taken just before the transaction.
@@ -54,7 +55,7 @@ pub enum Step {
 /// Takes `operation` as far as the snapshot and the look allow. It is the snapshot's own, or a new
 /// one. `refusal` ends a new one for which no grant could be chosen.
 ///
-/// An error means that this node may decide nothing, not that the operation is refused.
+/// An error means that this node, or a stale worker, may decide nothing. It refuses no operation.
 pub fn advance(
     rules: &Rules,
     snapshot: Snapshot,
@@ -69,6 +70,9 @@ pub fn advance(
     }
     let mut transition = Transition::begin(operation, snapshot);
     if transition.operation.head.sequence == 0 {
+        // Nothing is stored, or a stale worker's refusal would take the key from its successor.
+        let Transition { operation, records, now, .. } = &transition;
+        operation.under.as_ref().map_or(Ok(()), |under| under.check_current(records, *now))?;
         transition.record_proposal();
     }
     let step = refusal.map_or_else(|| transition.admit(rules, original, look), Err);
@@ -92,6 +96,9 @@ impl Transition {
         if let Some(origin) = &self.operation.origin {
             self.record("traced", Some(&actor), json!({ "origin": origin }));
         }
+        if let Some(under) = &self.operation.under {
+            self.record("attributed", Some(&under.by.clone()), json!({ "under": under }));
+        }
         if let Some(fenced) = self.operation.fences {
             self.record("fence_raised", Some(&actor), json!({ "fences": fenced }));
         }
@@ -107,7 +114,7 @@ impl Transition {
         look: Option<Look>,
     ) -> Result<Step, Reason> {
         self.pass_guards(rules, original)?;
-        if self.operation.state.lifecycle == Lifecycle::AwaitingApproval {
+        if self.operation.awaits_someone() {
             self.operation.next_check_at = self.deadline();
             return Ok(Step::Rest);
         }
@@ -147,6 +154,10 @@ impl Transition {
             self.await_review("review_requested");
             return Ok(Step::Rest);
         }
+        if self.operation.needs_commit() {
+            self.await_commit();
+            return Ok(Step::Rest);
+        }
         match (crowded, draft) {
             (Some(reason), _) => self.wait(reason, Some(patience)),
             (None, None) => Ok(self.look_again()),
@@ -156,7 +167,7 @@ impl Transition {
 
     fn look_again(&mut self) -> Step {
         self.operation.next_check_at = Some(self.now);
-        Step::Look { claimable: self.operation.has_quorum() }
+        Step::Look { claimable: self.operation.has_quorum() && !self.operation.needs_commit() }
     }
 
     fn wait_for_baseline(&mut self, reason: Reason, patience: Span) -> Result<Step, Reason> {
@@ -207,6 +218,7 @@ impl Transition {
             return Ok(None);
         }
         let spend = self.operation.spend();
+        self.records.all::<Mandate>().try_for_each(|mandate| mandate.check_units(&spend))?;
         if let Some(origin) = &self.operation.origin {
             origin.root(&self.records)?.charged(&spend)?;
         }

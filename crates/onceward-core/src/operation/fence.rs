@@ -55,6 +55,7 @@ impl Operation {
             input: Input::from_iter([("fencesOperationId".into(), json!(self.id))]),
             grant_ref: None,
             break_glass: None,
+            staged: false,
             idempotency_key: format!("fence:{id}"),
         };
         let unspent = |enrolled| Enrolled { spends: Spend::new(), ..enrolled };

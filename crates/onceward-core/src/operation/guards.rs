@@ -7,6 +7,7 @@ use super::{Command, Commit, Enrolled, Operation, break_glass, transition::Trans
 use crate::{
     Code, Reason,
     grant::check_live,
+    profiles,
     rules::{Compensation, Effect, Enrollment, OperationType, Rules, Tenant},
     scope::{Compensates, Scope},
 };
@@ -30,6 +31,7 @@ impl Transition {
         if let Some(origin) = &self.operation.origin {
             origin.check_stands(&self.records, tenant)?;
         }
+        let by_mandates = profiles::admit(&self.operation, kind, &self.records, tenant, self.now)?;
         let is_emergency = self.operation.break_glass.is_some();
         match is_emergency {
             true => break_glass::check_role(&self.operation.actor, tenant)?,
@@ -48,8 +50,10 @@ impl Transition {
         if let Some(original) = original {
             self.check_relationship(original, name, enrollment)?;
         }
-        let Operation { target, input, .. } = &self.operation;
-        let required = enrollment.approvals.required(kind, target, input).max(by_policy);
+        let Operation { target, input, policy, .. } = &self.operation;
+        let required =
+            enrollment.approvals.required(kind, target, input).max(by_policy).max(by_mandates);
+        self.stage(enrollment.staging, policy.as_ref().is_some_and(|ruling| ruling.staged));
         self.require_review(required, enrollment.approvers.as_ref(), tenant)
     }
 
@@ -155,9 +159,12 @@ impl Transition {
         name: &str,
         enrollment: &Enrollment,
     ) -> Result<(), Reason> {
-        let grants = (self.chain.iter())
-            .map(|grant| (format!("grant {}", grant.id), &grant.terms.scope, &grant.holder));
-        let enrolled = (format!("enrollment {name}"), &enrollment.scope, &self.operation.actor);
+        // A task or a session has its parent's scope, and compensates what its parent may.
+        let held = || self.chain.iter().filter(|grant| !profiles::is_actor(&grant.holder));
+        let last = held().next_back().map_or(&self.operation.actor, |grant| &grant.holder);
+        let grants =
+            held().map(|grant| (format!("grant {}", grant.id), &grant.terms.scope, &grant.holder));
+        let enrolled = (format!("enrollment {name}"), &enrollment.scope, last);
         for (whose, scope, holder) in grants.chain([enrolled]) {
             if scope.compensates == Compensates::Own && !original.answerable().any(|h| h == holder)
             {
@@ -187,6 +194,7 @@ impl Transition {
 
     fn check_expiry(&self) -> Result<(), Reason> {
         let operation = &self.operation;
+        operation.check_preparation(self.now)?;
         let Some(at) = operation.expires_at.filter(|at| *at <= self.now) else { return Ok(()) };
         Err(match &operation.waiting {
             Some(waiting) => {

@@ -19,6 +19,7 @@ mod restore;
 mod review;
 mod settlement;
 mod slot;
+mod staging;
 mod state;
 mod transition;
 
@@ -27,6 +28,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+pub(crate) use self::proposal::check_key;
 pub use self::{
     admission::{Look, Seen, Step, advance},
     attempt::{Attempt, Draft, Finding, Report, Verdict},
@@ -39,9 +41,10 @@ pub use self::{
     repeat::{call_digest, derived_key},
     resend::resend,
     restore::after_restore,
-    review::{Approval, Binding, Review, approve, reject},
+    review::{Approval, Binding, Endorsement, Review, approve, reject},
     settlement::{Source, interrupt, request_check, settle},
     slot::{Hold, Slot},
+    staging::{CommitRequest, Staging, commit},
     state::{Commit, Integrity, Lifecycle, Next, Observation, Reservation, State},
 };
 use crate::{
@@ -50,6 +53,7 @@ use crate::{
     grant::Spend,
     ledger::Head,
     policy::Ruling,
+    profiles::{self, Bond, Under},
     rules::{Assurance, Behavior, Effect, Principal, Rules},
     scope::{Input, Target},
 };
@@ -68,6 +72,9 @@ pub struct Operation {
     /// The invocation in which an installed agent proposed it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
+    /// Who proposed it, if the actor is a task or a session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub under: Option<Under>,
 
     /// The type of operation.
     pub operation: String,
@@ -112,6 +119,9 @@ pub struct Operation {
     pub dispatch_hash: Option<Digest>,
     pub review: Review,
     pub approvals: Vec<Approval>,
+    /// Present if it is staged: approvals are signed, and then its actor must commit it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub staging: Option<Staging>,
     pub attempts: Vec<Attempt>,
     pub observations: Vec<Observed>,
     /// The admins who have signed to release its slot while it is UNKNOWN.
@@ -140,6 +150,8 @@ pub struct Waiting {
 pub struct Link {
     pub grant: Uuid,
     pub holder: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bond: Option<Bond>,
 }
 
 /// What the operation keeps of its enrollment, which may change or go while it is unsettled.
@@ -186,7 +198,7 @@ impl Operation {
         }
     }
 
-    /// The rows that a decision about this operation needs: itself, its origin, its grants, and
+    /// The rows that a decision about this operation needs: itself, its records, its grants, and
     /// the slot of its command.
     pub fn reads(&self) -> Reads {
         let slot = self.command.as_ref().filter(|_| self.reserves()).map(|command| &command.slot);
@@ -195,8 +207,22 @@ impl Operation {
             grants: GrantKey::Ids(self.chain.iter().map(|link| link.grant).collect()),
             slot: slot.cloned().map(SlotKey::Identity),
             compensations_of: self.compensates,
-            ..self.origin.as_ref().map(|origin| origin.reads(&self.tenant)).unwrap_or_default()
+            ..self.record_reads()
         }
+    }
+
+    /// The records of its origin, and of the tasks, sessions and mandates in its chain.
+    pub fn record_reads(&self) -> Reads {
+        let mut reads = self.origin.as_ref().map(|it| it.reads(&self.tenant)).unwrap_or_default();
+        // A settled task has no grant to choose, and its worker must still be found stale.
+        let unchosen =
+            self.under.as_ref().filter(|_| self.chain.is_empty()).map(|under| under.bond);
+        self.bonds().chain(unchosen).for_each(|bond| bond.add_to(&mut reads, &self.tenant));
+        reads
+    }
+
+    pub(crate) fn bonds(&self) -> impl Iterator<Item = Bond> {
+        self.chain.iter().filter_map(|link| link.bond)
     }
 
     /// The value that the target took, which admission may have made other than the one asked for.
@@ -216,7 +242,7 @@ impl Operation {
         let tenant = rules.tenant(&caller.tenant)?;
         let may_see = |operation: &Self| {
             let owner = operation.origin.as_ref().map(|origin| origin.owner.as_str());
-            let involved = operation.answerable().chain(owner);
+            let involved = operation.answerable().chain(owner).chain([operation.actor.as_str()]);
             operation.tenant == caller.tenant
                 && tenant.sees(&caller.name, involved)
                 && operation.is_in_reach_of(caller)
@@ -237,10 +263,13 @@ impl Operation {
         self.chain.iter().map(|link| link.holder.as_str())
     }
 
-    /// Those whose calls led to it, then the holders in its chain. The actor is the last.
+    /// Those whose calls led to it, then the holders in its chain. For a task or a session, it has
+    /// the identity that acted in its name.
     pub(crate) fn answerable(&self) -> impl Iterator<Item = &str> {
         let callers = self.origin.iter().flat_map(|origin| &origin.callers).map(String::as_str);
-        callers.chain(self.holders()).chain(self.chain.is_empty().then_some(self.actor.as_str()))
+        let alone = self.chain.is_empty().then_some(self.actor.as_str());
+        let holders = self.holders().chain(alone).filter(|name| !profiles::is_actor(name));
+        callers.chain(holders).chain(self.under.as_ref().map(|under| under.by.as_str()))
     }
 
     pub fn writes(&self) -> bool {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{BreakGlass, Link, Operation, Review, State, break_glass};
+use super::{BreakGlass, Link, Operation, Review, Staging, State, break_glass};
 use crate::{
     Code, Digest, Reason, Remark, Time,
     grant::{Grant, Room},
@@ -28,6 +28,9 @@ pub struct Proposal {
     /// Why this emergency needs no grant or approval. Only for a person with the `breakGlass` role.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub break_glass: Option<String>,
+    /// Has approvers sign it, and then waits for the proposer to commit it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub staged: bool,
     /// Names this intent for good: the same key never causes a second operation.
     pub idempotency_key: String,
 }
@@ -41,17 +44,18 @@ pub enum Choice {
     AnyWithRoom,
 }
 
-impl Proposal {
-    const MAX_KEY_BYTES: usize = 255;
+pub(crate) fn check_key(key: &str) -> Result<(), Reason> {
+    if (1..=255).contains(&key.len()) && !key.contains(char::is_control) {
+        return Ok(());
+    }
+    let message = "idempotencyKey: a key is 1 to 255 bytes, with no control characters";
+    Err(Code::InvalidRequest.because(message))
+}
 
+impl Proposal {
     /// Enough to look the key up. A replay needs no more: its type may have changed since.
     pub fn check_key(&self) -> Result<(), Reason> {
-        let key = &self.idempotency_key;
-        if (1..=Self::MAX_KEY_BYTES).contains(&key.len()) && !key.contains(char::is_control) {
-            return Ok(());
-        }
-        let message = "idempotencyKey: a key is 1 to 255 bytes, with no control characters";
-        Err(Code::InvalidRequest.because(message))
+        check_key(&self.idempotency_key)
     }
 
     /// Succeeds, with the operation's type, if the target and the input are well formed.
@@ -72,6 +76,8 @@ impl Proposal {
         break_glass::check_role(&caller.name, tenant)?;
         if self.grant_ref.is_some() {
             return Err(Code::InvalidRequest.because("grantRef: a break-glass uses no grant"));
+        } else if self.staged {
+            return Err(Code::InvalidRequest.because("staged: a break-glass waits for nobody"));
         }
         Remark::check("breakGlass", reason)
     }
@@ -124,7 +130,11 @@ impl Proposal {
         kind: &OperationType,
         chain: &[Grant],
     ) -> Operation {
-        let link = |grant: &Grant| Link { grant: grant.id, holder: grant.holder.clone() };
+        let link = |grant: &Grant| Link {
+            grant: grant.id,
+            holder: grant.holder.clone(),
+            bond: grant.bond,
+        };
         let named =
             self.input.get("compensatesOperationId").filter(|_| kind.compensation.is_some());
         Operation {
@@ -148,11 +158,18 @@ impl Proposal {
         Operation {
             id,
             version: 1,
-            trace_id: caller.origin.as_ref().map_or(trace_id, |origin| origin.trace_id),
+            trace_id: caller
+                .origin
+                .as_ref()
+                .map(|it| it.trace_id)
+                .or(caller.under.as_ref().map(|it| it.bond.id()))
+                .unwrap_or(trace_id),
             tenant: caller.tenant.clone(),
             actor: caller.name.clone(),
             actor_owner: None,
             origin: caller.origin.as_deref().cloned(),
+            under: caller.under.as_deref().cloned(),
+            staging: self.staged.then(Staging::default),
             request_digest: self.digest(),
             compensates: None,
             fences: None,

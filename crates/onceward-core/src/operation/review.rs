@@ -38,6 +38,27 @@ pub struct Approval {
     pub version: u32,
     pub command_hash: Digest,
     pub dispatch_hash: Digest,
+    /// The approver's own, of the operation's approval statement.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+}
+
+/// An approval as it is given.
+#[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Endorsement {
+    pub version: u32,
+    pub command_hash: Digest,
+    pub dispatch_hash: Digest,
+    /// As `ssh-keygen -Y sign` writes it. A staged operation needs one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+}
+
+impl From<Binding> for Endorsement {
+    fn from(Binding { version, command_hash, dispatch_hash }: Binding) -> Self {
+        Self { version, command_hash, dispatch_hash, signature: None }
+    }
 }
 
 impl Approval {
@@ -56,6 +77,14 @@ impl Operation {
 
     pub fn has_quorum(&self) -> bool {
         self.approvals.len() >= self.review.required.into()
+    }
+
+    /// Whether the approval would be taken now. A key that is no longer registered signs nothing.
+    fn counts(&self, approval: &Approval, tenant: &Tenant) -> bool {
+        let keys = tenant.keys_of(&approval.approver);
+        self.check_reviewer(&approval.approver, tenant).is_ok()
+            && (self.staging.is_none()
+                || approval.check_signed(&self.tenant, self.id, keys).is_ok())
     }
 
     fn check_reviewer(&self, name: &str, tenant: &Tenant) -> Result<(), Reason> {
@@ -93,8 +122,10 @@ pub fn approve(
     snapshot: Snapshot,
     original: Option<&Operation>,
     caller: &Principal,
-    shown: Binding,
+    given: impl Into<Endorsement>,
 ) -> (Writes, Result<(), Reason>) {
+    let Endorsement { version, command_hash, dispatch_hash, signature } = given.into();
+    let shown = Binding { version, command_hash, dispatch_hash };
     review(rules, snapshot, original, caller, |transition| {
         let (now, operation) = (transition.now, &mut transition.operation);
         if operation.binding() != Some(shown) {
@@ -104,15 +135,17 @@ pub fn approve(
         if operation.approvals.iter().any(|approval| approval.approver == caller.name) {
             return Err(Code::AlreadyApproved.because("your approval counts once, and it is in"));
         }
-        let Binding { version, command_hash, dispatch_hash } = shown;
         let approver = caller.name.clone();
-        operation.approvals.push(Approval {
-            approver,
-            at: now,
-            version,
-            command_hash,
-            dispatch_hash,
-        });
+        let approval =
+            Approval { approver, at: now, version, command_hash, dispatch_hash, signature };
+        if operation.staging.is_some() || approval.signature.is_some() {
+            approval.check_signed(
+                &operation.tenant,
+                operation.id,
+                rules.tenant(&caller.tenant)?.keys_of(&caller.name),
+            )?;
+        }
+        operation.approvals.push(approval);
         if operation.has_quorum() {
             operation.state.lifecycle = Lifecycle::Revalidating;
             operation.next_check_at = Some(now);
@@ -184,7 +217,7 @@ impl Transition {
         let review = Review { required: required.max(operation.review.required), ..review };
         let changed = review.required > 0 && review != operation.review;
         let mut counted = operation.approvals.clone();
-        counted.retain(|a| !changed && operation.check_reviewer(&a.approver, tenant).is_ok());
+        counted.retain(|a| !changed && operation.counts(a, tenant));
         if !changed && counted == operation.approvals {
             return Ok(());
         }
@@ -195,6 +228,9 @@ impl Transition {
         operation.version = operation.version.saturating_add(changed.into());
         operation.review = review;
         operation.approvals = counted;
+        if let Some(staging) = &mut operation.staging {
+            (staging.commit_by, staging.committed_at) = (None, None);
+        }
         self.await_review("review_changed");
         Ok(())
     }
@@ -212,12 +248,13 @@ impl Transition {
         self.record(event, None, data);
     }
 
-    /// When the proposal or one of its grants lapses.
+    /// When the proposal, its preparation or one of its grants lapses.
     pub(super) fn deadline(&self) -> Option<Time> {
         self.chain
             .iter()
             .filter_map(|grant| grant.expires_at)
             .chain(self.operation.expires_at)
+            .chain(self.operation.staging.as_ref().and_then(|staging| staging.commit_by))
             .min()
     }
 }

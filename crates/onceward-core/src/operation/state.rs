@@ -80,6 +80,8 @@ pub enum Next {
     Done,
     Wait,
     AskPerson,
+    /// It is staged and prepared, and its actor must commit it.
+    Commit,
     Refused,
     DoNotRetry,
 }
@@ -88,6 +90,7 @@ impl State {
     pub fn next(self) -> Next {
         match (self.lifecycle, self.commit) {
             (Lifecycle::AwaitingApproval, _) => Next::AskPerson,
+            (Lifecycle::Admitted, _) => Next::Commit,
             (Lifecycle::Unknown, _) => Next::DoNotRetry,
             (Lifecycle::Denied, _) | (Lifecycle::Resolved, Commit::Rejected) => Next::Refused,
             (Lifecycle::Resolved, _) => Next::Done,

@@ -8,6 +8,7 @@ use crate::{
     Reason, Snapshot, Time, Writes,
     freeze::Freeze,
     grant::{Charge, Grant},
+    profiles::mandate::Mandate,
     record::Records,
     rules::{Principal, Rules},
 };
@@ -53,6 +54,9 @@ impl Transition {
     pub(super) fn finish(mut self) -> Writes {
         if self.operation.work() == Work::Nothing {
             self.operation.next_check_at = None;
+        }
+        for mandate in self.records.all::<Mandate>() {
+            mandate.witness(self.stored.as_ref(), &self.operation, self.now, &mut self.writes);
         }
         let changed = self.stored.as_ref() != Some(&self.operation);
         Writes { operation: changed.then_some(self.operation), ..self.writes }
@@ -102,6 +106,7 @@ impl Transition {
             operation: operation.id,
             at,
             spend: operation.spend(),
+            is_fee: false,
         };
         self.chain.iter().map(charge).collect()
     }

@@ -8,7 +8,7 @@ use miette::{Diagnostic, NamedSource, SourceSpan};
 use super::{Policy, PolicySnapshot, PolicySource, schema};
 use crate::rules::Tenant;
 
-const ANNOTATIONS: [&str; 3] = ["id", "reason", "approvals"];
+const ANNOTATIONS: [&str; 4] = ["id", "reason", "approvals", "staged"];
 
 /// A mistake in a policy file, with its place.
 #[derive(Debug, Diagnostic, thiserror::Error)]
@@ -102,7 +102,7 @@ impl Policy {
     fn add_rule(&mut self, rule: cedar_policy::Policy) -> Result<(), String> {
         if let Some((key, _)) = rule.annotations().find(|(key, _)| !ANNOTATIONS.contains(key)) {
             return Err(format!(
-                "unknown annotation @{key}; there are @id, @reason and @approvals"
+                "unknown annotation @{key}; there are @id, @reason, @approvals and @staged"
             ));
         }
         // A `forbid` of a mistyped name would forbid nothing.
@@ -120,10 +120,15 @@ impl Policy {
         if self.gate.policy(rule.id()).or(self.reviews.policy(rule.id())).is_some() {
             return Err("another rule has the same @id".into());
         }
-        let set = match (rule.annotation("approvals"), rule.effect()) {
+        if rule.annotation("staged").is_some_and(|value| !value.is_empty()) {
+            return Err("@staged takes no value".into());
+        }
+        // A high-risk action has at least one signature.
+        let approvals = rule.annotation("approvals").or(rule.annotation("staged").map(|_| "1"));
+        let set = match (approvals, rule.effect()) {
             (None, _) => &mut self.gate,
             (Some(_), Effect::Permit) => {
-                return Err("@approvals goes on a `forbid`, which that many approvals lift".into());
+                return Err("@approvals goes on a `forbid`, which that many approvals lift; so does @staged".into());
             }
             (Some(count), Effect::Forbid) => {
                 let count = count.parse().ok().filter(|count| *count > 0);

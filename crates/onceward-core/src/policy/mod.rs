@@ -40,6 +40,9 @@ pub struct Ruling {
     pub refusal: Option<String>,
     /// The least number of approvals.
     pub approvals: u8,
+    /// Whether it must be staged.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub staged: bool,
     /// The rules that forbade it or asked for approvals.
     pub rules: BTreeSet<String>,
 }
@@ -57,6 +60,10 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
+    pub(crate) fn may_stage(&self) -> bool {
+        self.reviews.policies().any(|rule| rule.annotation("staged").is_some())
+    }
+
     /// **Authority only narrows**: asks about every caller and holder behind the operation, and the
     /// strictest answer wins, so that handing a job to another agent escapes no rule.
     pub(crate) fn rule_on(
@@ -65,8 +72,13 @@ impl Policy {
         enrollment: &str,
         tenant: &Tenant,
     ) -> Ruling {
-        let mut ruling =
-            Ruling { snapshot: self.digest, refusal: None, approvals: 0, rules: BTreeSet::new() };
+        let mut ruling = Ruling {
+            snapshot: self.digest,
+            refusal: None,
+            approvals: 0,
+            staged: false,
+            rules: BTreeSet::new(),
+        };
         let asked = operation.answerable().try_for_each(|holder| {
             let request = schema::request(holder, operation, enrollment, tenant)?;
             let entities = schema::entities_for(holder, operation, &self.entities)?;
@@ -78,6 +90,7 @@ impl Policy {
             for id in evaluate(&request, &self.reviews, &entities)?.diagnostics().reason() {
                 ruling.approvals =
                     ruling.approvals.max(*self.approvals.get(id).unwrap_or(&u8::MAX));
+                ruling.staged |= self.reviews.annotation(id, "staged").is_some();
                 ruling.rules.insert(name(id));
             }
             Ok(())

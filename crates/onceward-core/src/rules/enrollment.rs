@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::OperationType;
 use crate::{
     Span,
     grant::Spend,
-    scope::{Allow, Input, Scope, Target},
+    scope::{Allow, Constraint, Input, Scope, Target},
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +22,8 @@ pub struct Enrollment {
     pub approvers: Option<BTreeSet<String>>,
     /// How long a proposal and its approvals last.
     pub review_ttl: Span,
+    #[serde(skip_serializing_if = "StagingRule::is_default")]
+    pub staging: StagingRule,
     /// How long a committed change is watched.
     pub observe_for: Span,
     /// How long a finished operation absorbs an identical call that has no key.
@@ -37,6 +40,26 @@ impl Enrollment {
     pub const REPEAT_WINDOW: Span = Span::seconds(600);
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct StagingRule {
+    /// Whether every operation is staged, asked or not.
+    pub required: bool,
+    /// How long an approved one waits for its actor's commit.
+    pub ttl: Span,
+}
+
+impl Default for StagingRule {
+    fn default() -> Self {
+        Self { required: false, ttl: Span::minutes(15) }
+    }
+}
+
+impl StagingRule {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub enum Approvals {
     Always(u8),
@@ -44,10 +67,11 @@ pub enum Approvals {
     When(Vec<ApprovalRule>),
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ApprovalRule {
     #[serde(default)]
+    #[schema(value_type = BTreeMap<String, Constraint>)]
     pub when: Allow,
     pub count: u8,
 }

@@ -9,7 +9,9 @@ use super::Tenant;
 use crate::{
     agents::Origin,
     grant::Limits,
+    profiles::{EventTypes, Under},
     scope::{Allow, Compensates},
+    signature::SshKey,
 };
 
 /// An authenticated caller.
@@ -19,19 +21,22 @@ pub struct Principal {
     pub name: String,
     /// For an installed agent, the invocation whose credential it showed.
     pub origin: Option<Box<Origin>>,
+    /// For a task or a session, who is acting in its name, and in which epoch.
+    pub under: Option<Box<Under>>,
 }
 
 impl Principal {
     /// An identity of the configuration.
     pub fn new(tenant: impl Into<String>, name: impl Into<String>) -> Self {
-        Self { tenant: tenant.into(), name: name.into(), origin: None }
+        Self { tenant: tenant.into(), name: name.into(), origin: None, under: None }
     }
 
     /// The person who answers for it, if it is an agent.
     pub fn owner<'a>(&'a self, tenant: &'a Tenant) -> Option<&'a str> {
-        match &self.origin {
-            Some(origin) => Some(&origin.owner),
-            None => tenant.identity(&self.name)?.owner.as_deref(),
+        match (&self.origin, &self.under) {
+            (Some(origin), _) => Some(&origin.owner),
+            (_, Some(under)) => tenant.person_behind(&under.by),
+            _ => tenant.identity(&self.name)?.owner.as_deref(),
         }
     }
 }
@@ -65,6 +70,26 @@ pub struct Identity {
     /// The person who answers for an agent.
     pub owner: Option<String>,
     pub grants: BTreeMap<String, StandingGrant>,
+    /// What it signs staged approvals and votes with.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<SshKey>,
+    /// The types of event that it may send in.
+    #[serde(skip_serializing_if = "EventTypes::is_empty")]
+    pub publishes: EventTypes,
+}
+
+impl Identity {
+    /// With no grants, keys or events.
+    pub fn new(kind: Kind, roles: BTreeSet<Role>, owner: Option<String>) -> Self {
+        Self {
+            kind,
+            roles,
+            owner,
+            grants: BTreeMap::new(),
+            keys: Vec::new(),
+            publishes: <_>::default(),
+        }
+    }
 }
 
 /// A grant that lasts as long as the configuration declares it.

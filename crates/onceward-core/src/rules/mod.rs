@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    enrollment::{ApprovalRule, Approvals, Enrollment},
+    enrollment::{ApprovalRule, Approvals, Enrollment, StagingRule},
     identity::{Identity, Kind, Principal, Role, StandingGrant},
     offer::{Allowance, Offer},
     operation_type::{

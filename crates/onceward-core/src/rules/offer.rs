@@ -22,6 +22,7 @@ pub struct Allowance<'a> {
     /// By input field. All of them hold.
     pub constraints: Vec<(String, Constraint)>,
     pub approvals: &'a Approvals,
+    pub is_staged: bool,
 }
 
 impl Tenant {
@@ -60,6 +61,11 @@ impl<'a> Allowance<'a> {
                 }
             }
         }
-        Some(Self { target, constraints, approvals: &enrollment.approvals })
+        Some(Self {
+            target,
+            constraints,
+            approvals: &enrollment.approvals,
+            is_staged: enrollment.staging.required,
+        })
     }
 }

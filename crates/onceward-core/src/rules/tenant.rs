@@ -11,6 +11,7 @@ use crate::{
     grant::{Grant, Terms},
     policy::{Policy, PolicyError, PolicySource},
     scope::{Mistake, Scope, Selector, Target, TargetPattern},
+    signature::SshKey,
 };
 
 #[derive(Debug)]
@@ -37,6 +38,7 @@ impl Tenant {
         for (name, identity) in &tenant.identities {
             tenant.check_identity(identity).map_err(|m| m.within(&["identities", name]))?;
         }
+        tenant.check_keys()?;
         for (name, enrollment) in &tenant.enrollments {
             (tenant.check_enrollment(name, enrollment))
                 .and_then(|()| tenant.check_connections(&enrollment.scope, connections))
@@ -62,6 +64,16 @@ impl Tenant {
 
     pub fn identity(&self, name: &str) -> Option<&Identity> {
         self.identities.get(name)
+    }
+
+    /// Whether an operation may be staged although its proposal did not ask for that.
+    pub fn may_stage(&self) -> bool {
+        self.enrollments.values().any(|it| it.staging.required)
+            || self.policy.as_ref().is_some_and(Policy::may_stage)
+    }
+
+    pub(crate) fn keys_of(&self, name: &str) -> &[SshKey] {
+        self.identity(name).map_or(&[], |identity| &identity.keys)
     }
 
     pub fn types(&self) -> &OperationTypes {
@@ -132,7 +144,7 @@ impl Tenant {
         enrolled.ok_or_else(|| Code::OutOfScope.because("no enrollment covers this target"))
     }
 
-    pub(crate) fn has_role(&self, name: &str, role: Role) -> bool {
+    pub fn has_role(&self, name: &str, role: Role) -> bool {
         self.identity(name).is_some_and(|identity| identity.roles.contains(&role))
     }
 
@@ -184,6 +196,22 @@ impl Tenant {
                 self.check_person(owner).map_err(|why| Mistake::at(&["owner"], why))
             }
         }
+    }
+
+    /// With a shared key, one signer could pass for two.
+    fn check_keys(&self) -> Result<(), Mistake> {
+        let mut owners = BTreeMap::new();
+        for (name, identity) in &self.identities {
+            for key in &identity.keys {
+                if let Some(other) = owners.insert(String::from(key.clone()), name) {
+                    return Err(Mistake::at(
+                        &["identities", name, "keys"],
+                        format!("{other} has the same key"),
+                    ));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn check_enrollment(&self, name: &String, enrollment: &Enrollment) -> Result<(), Mistake> {

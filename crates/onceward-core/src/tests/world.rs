@@ -65,7 +65,7 @@ impl Setup {
         let identity = |name: &str, kind, roles: &[Role]| {
             let owner = (kind == Kind::Agent).then(|| "ops".into());
             let roles = BTreeSet::from_iter(roles.iter().copied());
-            (name.into(), Identity { kind, roles, owner, grants: BTreeMap::new() })
+            (name.into(), Identity::new(kind, roles, owner))
         };
         let identities = BTreeMap::from([
             identity("ops", Kind::Human, &[Role::Admin]),
@@ -84,6 +84,7 @@ impl Setup {
             approvals: Approvals::Always(count),
             approvers: None,
             review_ttl: Span::seconds(900),
+            staging: StagingRule::default(),
             observe_for: Span::seconds(600),
             repeat_window: Enrollment::REPEAT_WINDOW,
             spends: [("cents".into(), 0)].into(),

@@ -42,6 +42,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
 
 pub use self::console::{Console, Progress};
 pub use self::failure::{Category, Failure, Standing};
@@ -65,6 +66,10 @@ pub struct Options {
     pub environment: Box<Environment>,
     /// As typed: JSON, or else text.
     pub inputs: BTreeMap<String, String>,
+    /// More inputs, which are taken as they are.
+    pub values: Map<String, Value>,
+    /// The id of a new run. Runs that share one attach to each other's operations.
+    pub id: Option<Uuid>,
     /// To prompts, by step.
     pub answers: BTreeMap<String, String>,
     /// The name of a trace in `store` to go on with.

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use onceward_sandbox::Boundary;
-use serde_json::Map;
 use tokio::sync::Semaphore;
 use uuid::Uuid;
 
@@ -48,7 +47,7 @@ pub(super) async fn prepare(
 
 pub(super) fn launch(
     checked: &Arc<Checked>,
-    Options { services, store, console, answers, from, .. }: Options,
+    Options { services, store, console, answers, from, id, .. }: Options,
     boundary: Boundary,
     secrets: Secrets,
     opened: &Opened,
@@ -58,7 +57,7 @@ pub(super) fn launch(
     let may_propose =
         |task: &Task| tools::is_governed(&task.verb) || matches!(task.verb, Verb::Agent(_));
     let run = Arc::new(Run {
-        id: opened.history.run.unwrap_or_else(Uuid::now_v7),
+        id: opened.history.run.or(id).unwrap_or_else(Uuid::now_v7),
         records_id: !is_seeded || tasks(checked).any(may_propose),
         masker: secrets.masker(),
         // One step at a time, or the order of a seeded run's events would be left to chance.
@@ -82,7 +81,7 @@ fn tasks(checked: &Checked) -> impl Iterator<Item = &Task> {
 }
 
 fn given_inputs(checked: &Checked, options: &Options) -> Result<Inputs, Vec<String>> {
-    let mut given = Map::new();
+    let mut given = options.values.clone();
     for (name, text) in &options.inputs {
         let text = match text.strip_prefix("@env:") {
             Some(variable) => (options.environment)(variable).ok_or_else(|| {

@@ -67,6 +67,8 @@ impl Recorded {
             home: None,
             environment: Box::new(|_| None),
             inputs: BTreeMap::new(),
+            values: Default::default(),
+            id: None,
             answers: BTreeMap::new(),
             resume: None,
             from: Vec::new(),

@@ -62,6 +62,11 @@ impl Runtime {
         Ok(paging::page(entries, size, |last| (last.index + 1).to_string()))
     }
 
+    /// How many events the tenant's log has.
+    pub(crate) async fn log_size(&self, tenant: &str) -> Result<u64, Reason> {
+        Ok(self.unverified_tip(tenant).await?.tree.size())
+    }
+
     /// Proofs for `events`, which are logged first if the sequencer has not come to them.
     pub(crate) async fn inclusion_of(
         &self,

@@ -51,10 +51,9 @@ impl AgentRouter {
     /// agent is not authenticated until [`Self::check_caller`] has passed.
     pub async fn identify(&self, token: &str) -> Result<Option<Principal>, Reason> {
         let Some(jwt) = Jwt::read(KIND, token) else { return Ok(None) };
-        let own = &self.runtime.signing_key;
-        let keys = if jwt.key_id == own.id() { own.key_set() } else { self.runtime.keys().await? };
         let forged = || Code::Unauthenticated.because("this server did not sign that credential");
-        let Claims { tenant, origin, exp, .. } = jwt.claims(&keys).ok_or_else(forged)?;
+        let Claims { tenant, origin, exp, .. } =
+            self.runtime.claims(&jwt).await?.ok_or_else(forged)?;
         // So that an old credential does not use up the agent's rate limit.
         let now = UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(CLOCK_SKEW);
         if now.as_secs() > exp.unsigned_abs() {
@@ -65,7 +64,7 @@ impl AgentRouter {
 
     /// Succeeds if the caller's credential still holds.
     pub async fn check_caller(&self, caller: &Principal) -> Result<(), Reason> {
-        let Some(origin) = &caller.origin else { return self.runtime.check_current().await };
+        let Some(origin) = &caller.origin else { return self.runtime.check_caller(caller).await };
         let snapshot = self.runtime.store.read(origin.reads(&caller.tenant)).await?;
         self.runtime.rules.check_active(snapshot.configuration)?;
         let running = origin.check_running(&snapshot.records, self.tenant(caller)?, snapshot.now);

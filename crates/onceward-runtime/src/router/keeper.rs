@@ -1,5 +1,4 @@
-//! Renews the leases of this node's invocations, stops those that ended elsewhere, and closes those
-//! of nodes that died.
+//! Renews the leases of this node's invocations, and stops those that ended elsewhere.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -11,16 +10,13 @@ use onceward_core::{
 use tokio::time::sleep;
 
 use super::{AgentRouter, flights::Entry};
-use crate::{RecordQuery, scheduler::POLL};
-
-/// PostgreSQL takes a lock for each, and has a few thousand in all.
-const PER_TRANSACTION: u32 = 64;
+use crate::{RecordQuery, records::PER_TRANSACTION, scheduler::POLL};
 
 impl AgentRouter {
     /// On a store that no other node uses, whatever still runs is an orphan.
     pub(super) async fn recover(&self) -> Result<(), Reason> {
         let is_alone = self.runtime.store.is_exclusive();
-        if is_alone { self.close_orphans(Time::from_unix_millis(i64::MAX)).await } else { Ok(()) }
+        if is_alone { self.close_all().await } else { Ok(()) }
     }
 
     pub(super) async fn keep(self: Arc<Self>) {
@@ -43,7 +39,7 @@ impl AgentRouter {
             self.runtime.apply(Reads::records(keys), move |it| agents::renew(&it, lease)).await?;
             batch.iter().for_each(|flight| self.flights.note_renewed(flight.id, now + lease));
         }
-        self.close_orphans(now).await
+        Ok(())
     }
 
     /// An end on this node stops its children at once. This catches all others.
@@ -67,7 +63,8 @@ impl AgentRouter {
         Ok(())
     }
 
-    async fn close_orphans(&self, time: Time) -> Result<(), Reason> {
+    async fn close_all(&self) -> Result<(), Reason> {
+        let time = Time::from_unix_millis(i64::MAX);
         let (kind, due_by, limit) = (Invocation::KIND, Some(time), PER_TRANSACTION);
         loop {
             let query = RecordQuery { kind, due_by, limit, ..RecordQuery::default() };

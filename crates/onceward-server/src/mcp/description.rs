@@ -8,6 +8,8 @@ use onceward_core::{
 };
 use serde_json::json;
 
+use super::profiles::COMMIT;
+
 /// A description goes into every prompt, however many grants the caller holds.
 const MAX_ALLOWANCES: usize = 8;
 
@@ -24,12 +26,16 @@ pub(super) fn of(offer: &Offer<'_>) -> String {
     lines.join("\n")
 }
 
-fn allowance(Allowance { target, constraints, approvals }: &Allowance<'_>) -> String {
+fn allowance(Allowance { target, constraints, approvals, is_staged }: &Allowance<'_>) -> String {
     let limits = match conditions(constraints.iter().map(|(field, rule)| (field, rule))) {
         None => String::new(),
         Some(conditions) => format!(", only if {conditions}"),
     };
-    format!("- On {target}{limits}. {}", review(approvals))
+    let staging = match is_staged {
+        true => format!(" But nothing is sent until you have then called {COMMIT}."),
+        false => String::new(),
+    };
+    format!("- On {target}{limits}. {}{staging}", review(approvals))
 }
 
 fn review(approvals: &Approvals) -> String {

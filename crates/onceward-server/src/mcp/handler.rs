@@ -7,6 +7,7 @@ use std::{
 
 use onceward_core::{
     Code, Reason,
+    agents::TOOL_PREFIX,
     api::{Me, OperationView},
     operation::Next,
     rules::{Offer, Principal},
@@ -31,14 +32,15 @@ use tokio_util::sync::CancellationToken;
 use super::{
     agents,
     arguments::Arguments,
-    catalog::Catalog,
+    catalog::{Catalog, OWN_PREFIX},
     outcome::{self, Outcome},
+    profiles::{self, COMMIT},
     reading::{self, FOLLOW, Follow, GRANTS, TARGETS, Targets},
 };
 use crate::calling::Carried;
 
 /// Many clients give up on a call after 60 seconds.
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
+pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// Short, since nobody may know that there is something to review until the model says so.
 const REVIEW_WAIT: Duration = Duration::from_secs(3);
 const REVIEW_POLL: Duration = Duration::from_millis(500);
@@ -77,8 +79,10 @@ impl ServerHandler for Handler {
         let catalog = self.catalog().await.map_err(protocol_error)?;
         let routes = self.agents.open_routes(&self.caller).await.map_err(protocol_error)?;
         let agents = routes.iter().map(|(route, release)| agents::tool(route, release));
+        let profiles =
+            profiles::tools(&self.runtime, &self.caller).await.map_err(protocol_error)?;
         Ok(ListToolsResult::with_all_items(
-            catalog.listed().chain(reading::tools()).chain(agents).collect(),
+            catalog.listed().chain(reading::tools()).chain(profiles).chain(agents).collect(),
         ))
     }
 
@@ -144,8 +148,11 @@ impl Handler {
             GRANTS => self.grants().await?.into(),
             TARGETS => self.targets(reading::parse(arguments)?).await?.into(),
             FOLLOW => self.follow(reading::parse(arguments)?).await?.into(),
-            _ if tool.starts_with(onceward_core::agents::TOOL_PREFIX) => {
-                return self.invoke(tool, arguments).await;
+            COMMIT => self.commit(reading::parse(arguments)?).await?.into(),
+            _ if tool.starts_with(TOOL_PREFIX) => return self.invoke(tool, arguments).await,
+            _ if tool.starts_with(OWN_PREFIX) => {
+                let answer = profiles::call(&self.runtime, &self.caller, tool, arguments).await?;
+                return Ok(answer.map(|answer| CallToolResult::structured(answer).into()));
             }
             _ => match self.catalog().await?.get(tool) {
                 Some(offer) => self.propose(offer, arguments, takes_tasks).await?,
@@ -195,6 +202,17 @@ impl Handler {
         let deadline = Instant::now() + wait;
         let view = self.runtime.operation(&self.caller, asked.operation_id, wait).await?;
         let view = self.await_review(view, wait, deadline).await;
+        Ok(followed(view, &self.catalog().await?).result())
+    }
+
+    /// A keyless call's key is the server's own making, so the operation's id stands for it.
+    async fn commit(
+        &self,
+        Follow { operation_id: id, .. }: Follow,
+    ) -> Result<CallToolResult, Reason> {
+        let prepared = self.runtime.operation(&self.caller, id, Duration::ZERO).await?.operation;
+        let request = prepared.commit_request();
+        let view = self.runtime.commit(&self.caller, id, request, LONGEST_WAIT).await?;
         Ok(followed(view, &self.catalog().await?).result())
     }
 

@@ -9,6 +9,7 @@ mod catalog;
 mod description;
 mod handler;
 mod outcome;
+mod profiles;
 mod reading;
 
 use std::sync::{Arc, OnceLock};

@@ -13,6 +13,7 @@ use serde_json::json;
 use super::{
     arguments::Arguments,
     description::people,
+    profiles::COMMIT,
     reading::{FOLLOW, GRANTS, TARGETS},
 };
 
@@ -91,6 +92,10 @@ impl Outcome<'_> {
             Next::Done => done(operation),
             Next::Wait => in_flight(operation),
             Next::AskPerson => awaiting_review(operation),
+            Next::Commit => format!(
+                "PENDING, not done: it is prepared, and nothing has been sent. If the change is still \
+                 wanted, call {COMMIT} with this id soon, before the preparation lapses."
+            ),
             Next::Refused => refused(&self.view),
             Next::DoNotRetry => unknown(operation),
         };

@@ -61,7 +61,12 @@ pub(super) fn tools() -> [Tool; 3] {
     ]
 }
 
-fn tool(name: &'static str, text: &'static str, properties: &Value, required: &[&str]) -> Tool {
+pub(super) fn tool(
+    name: &'static str,
+    text: &'static str,
+    properties: &Value,
+    required: &[&str],
+) -> Tool {
     let schema = json!({
         "type": "object", "properties": properties, "required": required,
         "additionalProperties": false,

@@ -2,12 +2,16 @@
 
 mod agents;
 mod caller;
+mod events;
 mod freezes;
 mod grants;
 mod invocations;
 mod ledger;
+mod mandates;
 mod operations;
 mod public;
+mod sessions;
+mod tasks;
 mod ways_out;
 mod workspaces;
 
@@ -21,14 +25,14 @@ use axum::{
     },
     middleware,
     response::{IntoResponse, Response},
-    routing::post,
+    routing::{get, post},
 };
 use onceward_core::Code;
 use onceward_runtime::{Runtime, router::AgentRouter};
 use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::{Credentials, Limits, gateway, limits::Gate, mcp, openapi, problem::Refusal};
+use crate::{Credentials, Limits, gateway, limits::Gate, mcp, openapi, problem::Refusal, socket};
 
 pub(crate) type App = Arc<Shared>;
 
@@ -52,6 +56,10 @@ pub(crate) fn router(
         .merge(agents::routes())
         .merge(workspaces::routes())
         .merge(invocations::routes())
+        .merge(tasks::routes())
+        .merge(sessions::routes())
+        .merge(mandates::routes())
+        .merge(events::routes())
         .merge(caller::routes())
         .merge(freezes::routes())
         .merge(ways_out::routes())
@@ -64,6 +72,7 @@ pub(crate) fn router(
     let gate = Gate::new(limits);
     router
         .merge(gateway::routes())
+        .route("/v1/sessions/{id}/socket", get(socket::open))
         .route("/mcp", post(mcp::answer))
         .fallback(no_such_route)
         .method_not_allowed_fallback(no_such_method)

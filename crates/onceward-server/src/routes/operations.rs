@@ -8,7 +8,8 @@ use axum::{
 };
 use onceward_core::{
     api::{Justification, OperationFilter, OperationView, Page},
-    operation::{Binding, Proposal},
+    operation::{CommitRequest, Endorsement, Proposal},
+    profiles::wire::Receipts,
 };
 use onceward_evidence::Envelope;
 use onceward_runtime::Proposed;
@@ -27,6 +28,8 @@ pub(super) fn routes() -> OpenApiRouter<App> {
         .routes(routes!(get_operation))
         .routes(routes!(approve))
         .routes(routes!(reject))
+        .routes(routes!(commit))
+        .routes(routes!(get_receipts))
         .routes(routes!(reconcile))
         .routes(routes!(get_evidence))
 }
@@ -89,10 +92,10 @@ async fn get_operation(
 /// Approve exactly what was shown
 #[utoipa::path(
     post, path = "/v1/operations/{id}/approve", tag = "operations", params(Id, Wait),
-    request_body = Binding,
+    request_body = Endorsement,
     responses(
         (status = OK, body = OperationView, description = "The operation, with the approval."),
-        (status = FORBIDDEN, description = "The caller may not review it."),
+        (status = FORBIDDEN, description = "The caller may not review it, or has not signed it."),
         (status = CONFLICT, description = "It differs from what was shown, or takes no such approval now."),
     ),
 )]
@@ -101,9 +104,9 @@ async fn approve(
     State(app): State<App>,
     Id(id): Id,
     wait: Wait,
-    Strict(shown): Strict<Binding>,
+    Strict(given): Strict<Endorsement>,
 ) -> Reply<impl IntoResponse> {
-    Ok((wait, Json(app.runtime.approve(&caller, id, shown, wait.duration()).await?)))
+    Ok((wait, Json(app.runtime.approve(&caller, id, given, wait.duration()).await?)))
 }
 
 /// Reject an operation that awaits approval
@@ -123,6 +126,44 @@ async fn reject(
     Strict(Justification { reason }): Strict<Justification>,
 ) -> Reply<Json<OperationView>> {
     Ok(Json(app.runtime.reject(&caller, id, reason).await?))
+}
+
+/// Commit a staged operation that is prepared
+///
+/// Only its actor may. Committing it again changes nothing.
+#[utoipa::path(
+    post, path = "/v1/operations/{id}/commit", tag = "operations", params(Id, Wait),
+    request_body = CommitRequest,
+    responses(
+        (status = OK, body = OperationView, description = "The operation. Read `next`."),
+        (status = FORBIDDEN, description = "The caller is not its actor."),
+        (status = CONFLICT, description = "It is not prepared, has lapsed, or is another action."),
+    ),
+)]
+async fn commit(
+    Caller(caller): Caller,
+    State(app): State<App>,
+    Id(id): Id,
+    wait: Wait,
+    Strict(request): Strict<CommitRequest>,
+) -> Reply<impl IntoResponse> {
+    Ok((wait, Json(app.runtime.commit(&caller, id, request, wait.duration()).await?)))
+}
+
+/// Get a settled operation's signed receipts
+#[utoipa::path(
+    get, path = "/v1/operations/{id}/receipts", tag = "operations", params(Id),
+    responses(
+        (status = OK, body = Receipts, description = "The receipts."),
+        (status = CONFLICT, description = "It has not settled."),
+    ),
+)]
+async fn get_receipts(
+    Caller(caller): Caller,
+    State(app): State<App>,
+    Id(id): Id,
+) -> Reply<Json<Receipts>> {
+    Ok(Json(app.runtime.receipts(&caller, id).await?))
 }
 
 /// Queue a reading of the target

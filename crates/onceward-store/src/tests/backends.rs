@@ -41,12 +41,16 @@ fn hot_queries_use_their_index() {
     let of_actor = || OperationQuery { tenant: name(), actor: name(), ..<_>::default() };
     let operations = queries::select_operations;
     let (records, trace) = (queries::select_records, Some(Uuid::nil()));
-    let listed = || RecordQuery { tenant: name(), ..<_>::default() };
+    let listed = || RecordQuery { kind: "Task", tenant: name(), ..<_>::default() };
     let cases = [
         (operations(OperationQuery { trace, ..of_tenant() }), "operations_by_trace"),
         (records(RecordQuery { folder: name(), ..listed() }), "records_by_folder"),
         (records(RecordQuery { trace, ..listed() }), "records_by_trace"),
         (records(RecordQuery { due_by: Some(Time::default()), ..<_>::default() }), "records_due"),
+        (
+            records(RecordQuery { folder: name(), ready_by: Some(Time::default()), ..listed() }),
+            "records_ready",
+        ),
         (operations(of_tenant()), "operations_by_tenant"),
         (operations(OperationQuery { actor: name(), ..of_tenant() }), "operations_by_actor"),
         (

@@ -77,6 +77,10 @@ impl Store for Flaky {
         self.store.events(subjects).await
     }
 
+    async fn events_after(&self, subject: Uuid, after: u32, limit: u32) -> Result<Vec<Event>> {
+        self.store.events_after(subject, after, limit).await
+    }
+
     async fn result(&self, operation: Uuid) -> Result<Option<serde_json::Value>> {
         self.store.result(operation).await
     }

@@ -70,7 +70,7 @@ impl Lab {
 pub(super) fn rules(approvals: u8) -> Rules {
     let identity = |name: &str, kind, roles: Value| {
         let owner = (kind == Kind::Agent).then(|| "ops".into());
-        (name.into(), Identity { kind, roles: from(roles), owner, grants: BTreeMap::new() })
+        (name.into(), Identity::new(kind, from(roles), owner))
     };
     let mut identities = BTreeMap::from([
         identity("ops", Kind::Human, json!(["admin", "approver"])),
@@ -88,6 +88,7 @@ pub(super) fn rules(approvals: u8) -> Rules {
         approvals: Approvals::Always(approvals),
         approvers: None,
         review_ttl: Span::hours(1),
+        staging: StagingRule::default(),
         observe_for: Span::hours(1),
         repeat_window: Enrollment::REPEAT_WINDOW,
         spends: [("turns".into(), 3)].into(),

@@ -60,7 +60,7 @@ async fn a_window_forgets_old_charges_and_a_longer_one_recalls_them(lab: Lab) {
     let backdate = Box::new(move |mut snapshot: onceward_core::Snapshot| {
         let charged = [1, 3, 5].map(|hours| {
             let (at, spend) = (snapshot.now - Span::hours(hours), [("turns".into(), 2)].into());
-            Charge { grant: id, operation: Uuid::now_v7(), at, spend }
+            Charge { grant: id, operation: Uuid::now_v7(), at, spend, is_fee: false }
         });
         snapshot.grants[0].usage.commits = 3;
         snapshot.grants[0].usage.spend = [("turns".into(), 6)].into();

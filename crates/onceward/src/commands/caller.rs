@@ -85,6 +85,10 @@ fn describe_target(text: &mut Text, view: &TargetView) {
     text.field("target", describe::target(&view.target));
     text.fields("value", view.value.iter().filter(|value| !value.is_null()));
     text.fields("unreadable", &view.unreadable);
+    text.fields(
+        "set by",
+        view.last_change.as_ref().map(|it| format!("{}, over {}", it.operation_id, it.before)),
+    );
     text.fields("rollout", &view.rollout);
     text.fields("held", &view.slot_holder);
     text.fields("operations", &view.operations);

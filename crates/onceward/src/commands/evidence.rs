@@ -1,16 +1,20 @@
 //! Exporting evidence, and checking it with nothing but a key set.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use clap::Args;
 use onceward_core::{Digest, Uuid, api::OperationFilter, operation::Operation};
-use onceward_evidence::{Bundle, Flaw, KeySet, Verified};
+use onceward_evidence::{Approvers, Bundle, Flaw, KeySet, Receipt, Verified};
 use serde_json::json;
 
 use super::{
     describe, input,
     output::{Console, Exit, Failure, Outcome, Report, Text, Tone},
     session::{self, Session},
+    staged,
 };
 
 #[derive(Args)]
@@ -24,20 +28,20 @@ pub(crate) struct Export {
 
 #[derive(Args)]
 pub(crate) struct Verify {
-    /// The bundle that `onceward evidence` exported, a run's trace, or - for standard input
+    /// The bundle that `onceward evidence` exported, a receipt, a run's trace, or - for standard input
     file: PathBuf,
     /// The public keys that you trust, as `onceward keys` printed them; a trace needs none
     #[arg(long, value_name = "JWKS")]
     keys: Option<PathBuf>,
+    /// Require each approval to be signed by its approver's key in this `allowed_signers` file
+    #[arg(long, value_name = "FILE", requires = "keys")]
+    approvers: Option<PathBuf>,
     #[command(flatten)]
     pub(super) console: Console,
 }
 
 pub(super) async fn export(Export { id, output }: Export, session: &Session) -> Outcome {
-    let id = match id {
-        Some(id) => id,
-        None => newest(session).await?,
-    };
+    let id = or_newest(id, session).await?;
     let envelope = session.client.evidence(id).await?;
     let Some(path) = output.filter(|path| path != "-") else {
         return Ok(Report::Verbatim(envelope));
@@ -57,7 +61,10 @@ pub(super) async fn export(Export { id, output }: Export, session: &Session) -> 
     Ok(Report::new(&written, text, Exit::Done))
 }
 
-async fn newest(session: &Session) -> Result<Uuid, Failure> {
+pub(super) async fn or_newest(named: Option<Uuid>, session: &Session) -> Result<Uuid, Failure> {
+    if let Some(id) = named {
+        return Ok(id);
+    }
     let filter = OperationFilter { limit: Some(1), ..OperationFilter::default() };
     let page = session.client.operations(&filter).await?;
     let Some(id) = page.items.first().map(|view| view.operation.id) else {
@@ -72,14 +79,24 @@ pub(super) async fn keys() -> Outcome {
     Ok(Report::Verbatim(format!("{keys:#}\n").into()))
 }
 
-pub(super) fn verify(Verify { file, keys, .. }: &Verify) -> Outcome {
+pub(super) fn verify(Verify { file, keys, approvers, .. }: &Verify) -> Outcome {
     let Some(keys) = keys else { return crate::workflow::verify_trace(file) };
     let keys: KeySet = input::Document::read(keys)?.parse()?;
     let envelope = input::read_bytes(file, &file.to_string_lossy())?;
+    let approvers = approvers.as_deref().map(read_approvers).transpose()?;
+    let token = str::from_utf8(&envelope).unwrap_or_default().trim_start_matches('\u{feff}').trim();
+    if let Some(receipt) = Receipt::verify(token, &keys) {
+        return staged::verified(&receipt.map_err(|flaw| invalid(&flaw))?, approvers.as_ref());
+    }
     let Verified { bundle, key_id, checkpoint, .. } =
         onceward_evidence::verify(&envelope, &keys).map_err(|flaw| invalid(&flaw))?;
     let Bundle { exported_at, operation, not_established, .. } = &bundle;
-    let established = established(&bundle);
+    let mut established = established(&bundle);
+    if let Some(approvers) = approvers {
+        let Operation { tenant, id, approvals, .. } = operation;
+        approvers.check(tenant, *id, approvals).map_err(|flaw| invalid(&flaw))?;
+        established.push("that each approver signed it, with a key that you hold for them".into());
+    }
 
     let mut text =
         Text::saying(Tone::Good, format!("Verified: evidence of operation {}", operation.id));
@@ -103,6 +120,16 @@ pub(super) fn verify(Verify { file, keys, .. }: &Verify) -> Outcome {
         "checkpoint": bundle.log.checkpoint,
     });
     Ok(Report::new(&verdict, text, Exit::Done))
+}
+
+fn read_approvers(path: &Path) -> Result<Approvers, Failure> {
+    let name = path.to_string_lossy();
+    input::read_text(path, &name)?.parse().map_err(|why| {
+        Failure::usage(
+            format!("{name}: {why}"),
+            "Give each approver's name, then their public key.",
+        )
+    })
 }
 
 /// What [`onceward_evidence::verify`] has checked, as far as it bears on this bundle.
@@ -131,10 +158,13 @@ fn established(Bundle { operation, events, .. }: &Bundle) -> Vec<String> {
     claims
 }
 
-fn invalid(flaw: &Flaw) -> Failure {
+pub(super) fn invalid(flaw: &Flaw) -> Failure {
     let next = match flaw {
         Flaw::UnknownKey(_) => {
             "Use the keys of the server that exported it. If these are those, do not rely on it."
+        }
+        Flaw::Unapproved(_) => {
+            "Check the approvers' keys. If they are right, do not take it as approved."
         }
         _ => "Do not rely on this file. Export it again with `onceward evidence`.",
     };

@@ -44,7 +44,7 @@ impl Patience {
     ) -> Result<OperationView, Failure> {
         let mut unknown_since = None;
         self.follow(session, view, |view| match view.next {
-            Next::Done | Next::Refused => true,
+            Next::Done | Next::Refused | Next::Commit => true,
             Next::Wait | Next::AskPerson => false,
             Next::DoNotRetry => unknown_since.get_or_insert_with(Instant::now).elapsed() >= LINGER,
         })

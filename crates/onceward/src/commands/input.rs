@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use onceward_core::json;
+use onceward_core::{agents::check_id, json};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::{Spanned, UserMessageFormatter};
@@ -29,6 +29,11 @@ pub(super) fn typed_pair(argument: &str) -> Result<(String, Value), String> {
     let value = json::parse(text.as_bytes())
         .map_err(|why| format!("after `:=` comes JSON: {}; use `=` for text", why.message))?;
     Ok((key.into(), value))
+}
+
+/// Reads a name that may go into a path.
+pub(super) fn id(text: &str) -> Result<String, String> {
+    check_id("it is no id", text).map(|()| text.into()).map_err(|why| why.message)
 }
 
 /// Refuses a key that `flag` gave twice, rather than pick one of its values.
@@ -71,6 +76,17 @@ pub(super) fn read_text(path: &Path, name: &str) -> Result<String, Failure> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Failure> {
+    let name = name_of(path);
+    json::parse(read_text(path, &name)?.as_bytes()).map_err(|why| {
+        Failure::usage(format!("{name}: {}", why.message), "Correct the JSON at the place named.")
+    })
+}
+
+fn name_of(path: &Path) -> String {
+    if path == "-" { "standard input".into() } else { path.display().to_string() }
+}
+
 /// A file of YAML, which includes JSON.
 pub(super) struct Document {
     name: String,
@@ -79,7 +95,7 @@ pub(super) struct Document {
 
 impl Document {
     pub(super) fn read(path: &Path) -> Result<Self, Failure> {
-        let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
+        let name = name_of(path);
         Ok(Self { text: read_text(path, &name)?, name })
     }
 

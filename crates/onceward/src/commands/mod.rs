@@ -18,10 +18,13 @@ mod mcp;
 mod operations;
 mod outbox;
 pub(crate) mod output;
+mod profiles;
 mod propose;
 mod review;
 mod rollback;
 pub(crate) mod session;
+mod signing;
+mod staged;
 mod tools;
 mod trace;
 mod ways_out;
@@ -47,6 +50,10 @@ pub(crate) enum ClientCommand {
     Approve(Remote<review::Approve>),
     /// Refuse an operation that awaits review
     Reject(Remote<review::Reject>),
+    /// Carry out a staged operation of yours that is prepared
+    Commit(Remote<staged::Commit>),
+    /// Print a settled operation's signed receipt
+    Receipt(Remote<staged::Fetch>),
     /// Show an operation and its history
     Show(Remote<operations::Show>),
     /// List operations, newest first
@@ -76,13 +83,15 @@ pub(crate) enum ClientCommand {
     /// Create workspaces, and choose who may call their agents
     #[command(subcommand)]
     Workspace(agents::WorkspaceCommand),
+    #[command(flatten)]
+    Profile(profiles::ProfileCommand),
     /// Draw the tree of calls and operations in a trace
     Trace(Remote<trace::Trace>),
     /// Export an operation's signed evidence
     Evidence(Remote<evidence::Export>),
     /// Print the server's public signing keys, as a JWKS
     Keys(Console),
-    /// Check exported evidence, or a workflow run's trace, offline
+    /// Check exported evidence, a receipt or a workflow run's trace, offline
     Verify(evidence::Verify),
     /// Take checkpoints of the ledger, export it, and audit it
     #[command(subcommand)]
@@ -110,6 +119,9 @@ impl ClientCommand {
             Self::Rollback(command) => command.run(rollback::rollback).await,
             Self::Approve(command) => command.run(review::approve).await,
             Self::Reject(command) => command.run(review::reject).await,
+            Self::Commit(command) => command.run(staged::commit).await,
+            Self::Receipt(command) => command.run(staged::receipt).await,
+            Self::Profile(command) => command.run().await,
             Self::Show(command) => command.run(operations::show).await,
             Self::List(command) => command.run(operations::list).await,
             Self::Reconcile(command) => command.run(operations::reconcile).await,

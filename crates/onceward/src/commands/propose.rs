@@ -11,7 +11,7 @@ use onceward_client::{FrozenProposal, ProposeError};
 use onceward_core::{
     Digest, Uuid,
     api::{Me, OperationView},
-    operation::Proposal,
+    operation::{Proposal, call_digest, derived_key},
     scope::{Input, Target},
 };
 use serde::{Deserialize, Serialize};
@@ -61,9 +61,13 @@ pub(super) struct Sending {
     /// The grant to act under, if several fit
     #[arg(long, value_name = "ID")]
     pub(super) grant: Option<Uuid>,
-    /// The idempotency key: the same key never makes a second operation [default: a new one]
+    /// The idempotency key: the same key never makes a second operation [default: a new one; under
+    /// a task, one that the change itself decides]
     #[arg(long)]
     key: Option<String>,
+    /// Have approvers sign it with their own keys, and then wait for your `onceward commit`
+    #[arg(long)]
+    staged: bool,
     #[command(flatten)]
     patience: Patience,
 }
@@ -81,6 +85,8 @@ pub(super) struct Draft {
     /// Only the command of that name gives it, never a file.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub(super) break_glass: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) staged: bool,
     pub(super) idempotency_key: Option<String>,
 }
 
@@ -138,28 +144,35 @@ impl Sending {
     ) -> Outcome {
         // The caller is known by name and not by token, so a replay survives a token's rotation.
         let me = session.client.me().await?;
+        let asked = if self.staged { json!({ "staged": asked }) } else { asked };
         let command =
             json!([session.client.url(), me.tenant, me.name, asked, self.grant, self.key]);
         let outbox = Outbox::of(Digest::of("onceward/outbox/v1", &command))?;
         let kept = match outbox.find()? {
             Some(kept) => kept,
-            None => outbox.keep(self.freeze(draft(&me).await?)?)?,
+            None => outbox.keep(self.freeze(draft(&me).await?, &me)?)?,
         };
         let view = self.deliver(session, &outbox, kept).await?;
         Ok(describe::operation::outcome(&self.patience.outcome(session, view).await?))
     }
 
-    fn freeze(&self, draft: Draft) -> Result<FrozenProposal, Failure> {
-        let Draft { operation, target, input, grant_ref, break_glass, idempotency_key } = draft;
+    fn freeze(&self, draft: Draft, me: &Me) -> Result<FrozenProposal, Failure> {
+        let Draft { operation, target, input, grant_ref, break_glass, staged, idempotency_key } =
+            draft;
         let grant_ref = self.grant.or(grant_ref);
         let key = self.key.clone().or(idempotency_key);
-        let idempotency_key = key.unwrap_or_else(|| Uuid::now_v7().to_string());
+        let idempotency_key = key.unwrap_or_else(|| match me.is_task() {
+            // A successor that proposes the same attaches to it.
+            true => derived_key(call_digest(&operation, &target, &input), None),
+            false => Uuid::now_v7().to_string(),
+        });
         Ok(FrozenProposal::new(&Proposal {
             operation,
             target,
             input,
             grant_ref,
             break_glass,
+            staged: staged || self.staged,
             idempotency_key,
         })?)
     }

@@ -1,12 +1,12 @@
 //! Approving and rejecting. **Exact review**: one reading is shown, and that reading is bound.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
 use onceward_core::{
     Code, Digest, Uuid,
     api::{OperationFilter, OperationView},
-    operation::{Binding, Command, Lifecycle, Operation},
+    operation::{Binding, Command, Endorsement, Lifecycle, Operation},
 };
 
 use super::{
@@ -14,6 +14,7 @@ use super::{
     follow::MOMENT,
     output::{Console, Exit, Failure, Outcome, Report, Text, Tone},
     session::Session,
+    signing,
 };
 
 #[derive(Args)]
@@ -26,6 +27,9 @@ pub(crate) struct Approve {
     /// Approve only if the operation's commandHash is this one
     #[arg(long, value_name = "DIGEST")]
     command_hash: Option<Digest>,
+    /// Sign with this OpenSSH key, or with ssh-agent if it is the public one. A staged operation needs it
+    #[arg(long, env = "ONCEWARD_SSH_KEY", value_name = "FILE")]
+    key: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -41,7 +45,7 @@ pub(super) async fn approve(arguments: Approve, session: &Session) -> Outcome {
     let Session { client, console } = session;
     let OperationView { operation, .. } = match arguments.id {
         Some(id) => client.operation(id, Duration::ZERO).await?,
-        None => only_one_waiting(session).await?,
+        None => only_one(Lifecycle::AwaitingApproval, session).await?,
     };
     let id = operation.id;
     let (command, shown) = reviewable(&operation).map_err(|failure| failure.about(id))?;
@@ -50,13 +54,24 @@ pub(super) async fn approve(arguments: Approve, session: &Session) -> Outcome {
         return Err(Failure::from(Code::ApprovalMismatch.because(message)).about(id));
     }
 
+    let key = arguments.key.as_deref().filter(|_| operation.staging.is_some());
+    if operation.staging.is_some() && key.is_none() {
+        let message = "it is staged, so an approval is signed";
+        return Err(Failure::from(Code::SignatureRequired.because(message)).about(id));
+    }
+
     let mut sheet = describe::review::sheet(&operation, command, shown);
     sheet.gap();
     console.present(&sheet)?;
     if !arguments.yes {
         confirm(*console, id)?;
     }
-    let approved = client.approve(id, shown, MOMENT).await;
+    let mut given = Endorsement::from(shown);
+    if let Some(key) = key {
+        let statement = shown.statement(&operation.tenant, id, &client.me().await?.name);
+        given.signature = Some(signing::sign(key, &statement).await?);
+    }
+    let approved = client.approve(id, given, MOMENT).await;
     Ok(describe::operation::outcome(
         &approved.map_err(|error| Failure::of_write(error, check(id)))?,
     ))
@@ -72,26 +87,37 @@ pub(super) async fn reject(Reject { id, reason }: Reject, session: &Session) -> 
     Ok(Report::new(&view, text, Exit::Done))
 }
 
-fn check(id: Uuid) -> String {
+pub(super) fn check(id: Uuid) -> String {
     format!("Run `onceward show {id}` to see whether it was recorded.")
 }
 
-async fn only_one_waiting(session: &Session) -> Result<OperationView, Failure> {
-    let lifecycle = Some(Lifecycle::AwaitingApproval);
+/// The only operation that awaits review, or a commit.
+pub(super) async fn only_one(
+    lifecycle: Lifecycle,
+    session: &Session,
+) -> Result<OperationView, Failure> {
+    let (code, awaited, whose, verb) = match lifecycle {
+        Lifecycle::Admitted => ("NOTHING_TO_COMMIT", "a commit", "its actor's", "commit"),
+        _ => ("NOTHING_TO_REVIEW", "review", "an approver's", "approve"),
+    };
+    let lifecycle = Some(lifecycle);
     let page = session.client.operations(&OperationFilter { lifecycle, ..<_>::default() }).await?;
     match <[_; 1]>::try_from(page.items) {
         Ok([only]) => Ok(only),
         Err(none) if none.is_empty() => Err(Failure::failed(
-            "NOTHING_TO_REVIEW",
-            "no operation that you can see awaits review",
-            "Check that this is an approver's token. `onceward list` shows what became of each.",
+            code,
+            format!("no operation that you can see awaits {awaited}"),
+            format!("Check that this is {whose} token. `onceward list` shows what became of each."),
         )),
         Err(several) => {
             let mut text = Text::default();
             describe::operation::table(&mut text, &several);
             text.gap();
             session.console.present(&text)?;
-            Err(Failure::usage("several operations await review", "Run `onceward approve ID`."))
+            Err(Failure::usage(
+                format!("several operations await {awaited}"),
+                format!("Run `onceward {verb} ID`."),
+            ))
         }
     }
 }

@@ -9,6 +9,7 @@ use std::{
 
 use clap::Args;
 use onceward_client::{Client, Settings, SetupError};
+use onceward_core::Uuid;
 
 use super::{
     input,
@@ -22,6 +23,9 @@ Environment:
   ONCEWARD_TOKEN       Your token
   ONCEWARD_TOKEN_FILE  A file that holds it instead
   ONCEWARD_CA_FILE     PEM certificates to trust beside the system's";
+/// What `onceward worker` tells its program: the task, the epoch, and the last checkpoint's `resume`.
+pub(crate) const LEASE_VARIABLES: [&str; 3] = [TASK, "ONCEWARD_EPOCH", "ONCEWARD_RESUME"];
+pub(super) const TASK: &str = "ONCEWARD_TASK";
 const EXIT_CODES: &str = "\
 Exit codes:
   0 done, 1 failed, 2 bad usage or input, 3 denied or rejected, 4 waiting for a person, 5 unknown";
@@ -97,6 +101,10 @@ pub(crate) fn token(flag: Option<&Path>) -> Result<String, Failure> {
         }
     };
     Ok(text.trim().to_owned())
+}
+
+pub(crate) fn task_id() -> Option<Uuid> {
+    variable(TASK)?.to_str()?.parse().ok()
 }
 
 /// An empty variable counts as unset.

@@ -6,7 +6,7 @@ use onceward_adapters::{git, kubernetes, mcp, slot};
 use onceward_core::{
     Span,
     grant::Spend,
-    rules::{Approvals, Enrollment, OperationTypes},
+    rules::{Approvals, Enrollment, OperationTypes, StagingRule},
     scope::{Allow, Compensates, Mistake, Scope, TargetPattern},
     template::Template,
 };
@@ -33,6 +33,9 @@ pub(super) struct EnrollmentEntry {
     #[serde(default, deserialize_with = "super::never_blank")]
     approvers: Option<BTreeSet<String>>,
     review_ttl: Option<Span>,
+    #[serde(default)]
+    staged: bool,
+    prepare_ttl: Option<Span>,
     observe_for: Option<Span>,
     repeat_window: Option<Span>,
     #[serde(default)]
@@ -61,6 +64,10 @@ impl EnrollmentEntry {
             approvals: self.approvals,
             approvers: self.approvers,
             review_ttl: self.review_ttl.unwrap_or(Span::hours(1)),
+            staging: StagingRule {
+                required: self.staged,
+                ttl: self.prepare_ttl.unwrap_or(StagingRule::default().ttl),
+            },
             observe_for: self.observe_for.unwrap_or(watched),
             repeat_window: self.repeat_window.unwrap_or(Enrollment::REPEAT_WINDOW),
             spends: self.spends,

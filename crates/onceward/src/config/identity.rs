@@ -7,8 +7,10 @@ use std::{
 
 use onceward_core::{
     Digest,
+    profiles::EventTypes,
     rules::{Identity, Kind, Principal, Role, StandingGrant},
     scope::Mistake,
+    signature::SshKey,
 };
 use onceward_server::{Credential, CredentialError, Credentials, Issuer, IssuerToken, JwtMatch};
 use serde::{Deserialize, Serialize};
@@ -30,6 +32,27 @@ pub(super) struct IdentityEntry {
     jwt: Option<JwtEntry>,
     #[serde(default)]
     grants: BTreeMap<String, StandingGrant>,
+    #[serde(default)]
+    keys: Vec<KeyEntry>,
+    #[serde(default)]
+    publishes: EventTypes,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a public key, { file: PATH } or { env: NAME }")]
+enum KeyEntry {
+    Written(String),
+    Elsewhere(Secret),
+}
+
+impl KeyEntry {
+    fn load(self, folder: &Folder) -> Result<SshKey, String> {
+        let line = match self {
+            Self::Written(line) => line,
+            Self::Elsewhere(place) => place.reveal(folder)?,
+        };
+        Ok(line.parse()?)
+    }
 }
 
 #[derive(Deserialize)]
@@ -45,9 +68,11 @@ struct JwtEntry {
 
 impl IdentityEntry {
     pub(super) fn load(self, folder: &Folder) -> Result<(Identity, Vec<Credential>), Mistake> {
-        let Self { kind, roles, owner, token, jwt, grants } = self;
+        let Self { kind, roles, owner, token, jwt, grants, keys, publishes } = self;
         check_names(&grants, "grants")?;
         let token = token.map(|token| token.reveal(folder)).transpose().map_err(at(&["token"]))?;
+        let keys = keys.into_iter().map(|key| key.load(folder)).collect::<Result<_, _>>();
+        let keys = keys.map_err(at(&["keys"]))?;
         let jwt = jwt.map(|JwtEntry { issuer, audience, subject, claims }| {
             Credential::Jwt(JwtMatch { issuer, audience, subject, claims })
         });
@@ -55,7 +80,7 @@ impl IdentityEntry {
         if kind == Kind::Agent && credentials.is_empty() {
             return Err(Mistake::at(&[], "an agent needs a `token` or a `jwt` to call with"));
         }
-        Ok((Identity { kind, roles, owner, grants }, credentials))
+        Ok((Identity { kind, roles, owner, grants, keys, publishes }, credentials))
     }
 }
 

@@ -108,6 +108,7 @@ fn admit_runtime(
         Failure::usage("ONCEWARD_URL is not an HTTP or HTTPS URL", "Correct ONCEWARD_URL.")
     })?);
     env.insert("ONCEWARD_URL".into(), url);
+    env.extend(session::LEASE_VARIABLES.into_iter().filter_map(inherited));
     if let Some(file) = variable("ONCEWARD_CA_FILE") {
         let file = boundary.start().join(file);
         env.insert("ONCEWARD_CA_FILE".into(), file.clone().into());

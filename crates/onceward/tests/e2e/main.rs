@@ -17,6 +17,7 @@ mod kubernetes;
 mod ledger;
 mod mcp;
 mod nodes;
+mod profiles;
 mod serve;
 mod upstream;
 mod workflow;

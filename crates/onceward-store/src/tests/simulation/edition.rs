@@ -7,6 +7,7 @@ use std::{
 
 use onceward_core::{Digest, Span, policy::PolicySource, rules::*};
 use serde_json::{Value, json};
+use ssh_key::{PrivateKey, private::Ed25519Keypair};
 
 use super::targets::Kind as TargetKind;
 use crate::tests::lab::from;
@@ -20,6 +21,7 @@ pub(super) const CAROL: &str = "carol";
 pub(super) const DISPATCH: Dispatch =
     Dispatch { timeout: Span::millis(800), lease: Span::millis(1200) };
 pub(super) const REVIEW_TTL: Span = Span::seconds(4);
+pub(super) const PREPARE_TTL: Span = Span::millis(600);
 
 /// Where there is a policy, it forbids this amount to any chain with the planner in it,
 pub(super) const FORBIDDEN_AMOUNT: u64 = 3;
@@ -66,6 +68,10 @@ pub(super) const EDITIONS: [Edition; 4] = [
     Edition { number: 3, has_policy: true, ..USUAL },
 ];
 
+pub(super) fn key_of(person: &str) -> PrivateKey {
+    Ed25519Keypair::from_seed(&[person.as_bytes()[0]; 32]).into()
+}
+
 impl Edition {
     pub(super) fn approvals_for(&self, amount: u64) -> usize {
         self.review_from.iter().filter(|least| amount >= **least).count()
@@ -98,6 +104,7 @@ impl Edition {
             approvals: Approvals::When((1..).zip(self.review_from).map(rule).collect()),
             approvers: None,
             review_ttl: REVIEW_TTL,
+            staging: StagingRule { required: false, ttl: PREPARE_TTL },
             observe_for: Span::millis(200),
             repeat_window: Enrollment::REPEAT_WINDOW,
             spends: BTreeMap::new(),
@@ -120,7 +127,8 @@ impl Edition {
                 .chain([Role::Admin])
                 .chain(special.into_iter().flatten())
                 .collect();
-            (name, Identity { kind: Kind::Human, roles, owner: None, grants: BTreeMap::new() })
+            let keys = vec![key_of(name).public_key().to_openssh().unwrap().parse().unwrap()];
+            (name, Identity { keys, ..Identity::new(Kind::Human, roles, None) })
         });
         let agents = self.agents.iter().map(|name| {
             let standing = self.standing.filter(|_| *name == "robot").map(|(commits, per)| {
@@ -128,7 +136,7 @@ impl Edition {
                 ("routine".into(), from(json!({ "enrollment": "all", "limits": limits })))
             });
             let (owner, grants) = (Some("alice".into()), standing.into_iter().collect());
-            (name, Identity { kind: Kind::Agent, roles: [].into(), owner, grants })
+            (name, Identity { grants, ..Identity::new(Kind::Agent, [].into(), owner) })
         });
         people.chain(agents).map(|(name, identity)| (name.to_string(), identity)).collect()
     }

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use onceward_core::{
     Code, Time,
     operation::{Commit, Lifecycle, Operation},
+    profiles::Bond,
 };
 
 use super::{
@@ -34,6 +35,25 @@ const EXPECTED: &[&str] = &[
     "outcomes: DENIED not_dispatched RESOURCE_BUSY",
     "outcomes: DENIED not_dispatched REVIEW_EXPIRED",
     "outcomes: DENIED not_dispatched REVIEW_REJECTED",
+    "outcomes: DENIED not_dispatched ACTION_PROHIBITED",
+    "outcomes: DENIED not_dispatched ACTION_RATE_EXCEEDED",
+    "outcomes: DENIED not_dispatched LOCK_STALE",
+    "outcomes: DENIED not_dispatched MANDATE_KILLED",
+    "outcomes: DENIED not_dispatched MANDATE_LAPSED",
+    "outcomes: DENIED not_dispatched PREPARATION_EXPIRED",
+    "refused requests: LEASE_HELD",
+    "refused requests: LOCK_HELD",
+    "refused requests: NO_QUORUM",
+    "refused requests: PREPARATION_MISMATCH",
+    "refused requests: ROUND_ABORTED",
+    "refused requests: SIGNATURE_INVALID",
+    "refused requests: STALE_EPOCH",
+    "tasks: completed",
+    "tasks: failed",
+    "paths: claimed after its commit",
+    "paths: claimed for a session",
+    "paths: claimed for a task",
+    "paths: claimed under a mandate",
     "refused requests: APPROVAL_MISMATCH",
     "refused requests: IDEMPOTENCY_CONFLICT",
     "refused requests: NOT_FOUND",
@@ -83,6 +103,7 @@ impl Totals {
         for operation in auditor.operations.values() {
             self.count_operation(operation, auditor, targets);
         }
+        auditor.profiles.tasks.values().for_each(|task| self.count("tasks", task.status));
     }
 
     fn count_operation(&mut self, operation: &Operation, auditor: &Auditor, targets: &Targets) {
@@ -111,7 +132,13 @@ impl Totals {
         let passed_at = emergencies.find_map(|other| Some(other.attempts.first()?.claimed_at));
         let was_claimed_by =
             |time: &Time| attempts.first().is_some_and(|first| first.claimed_at < *time);
+        let bond =
+            operation.chain.last().and_then(|link| link.bond).filter(|_| !attempts.is_empty());
         let paths = [
+            ("claimed after its commit", !attempts.is_empty() && operation.staging.is_some()),
+            ("claimed for a session", matches!(bond, Some(Bond::Session(_)))),
+            ("claimed for a task", matches!(bond, Some(Bond::Task(_)))),
+            ("claimed under a mandate", matches!(bond, Some(Bond::Mandate(_)))),
             ("arrived after a fence", landed_after(fenced_at)),
             ("arrived after a release", landed_after(released_at)),
             ("arrived after a break-glass", landed_after(passed_at.filter(was_claimed_by))),

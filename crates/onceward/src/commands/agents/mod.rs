@@ -8,9 +8,9 @@ mod workspace;
 use std::{process::ExitCode, str::FromStr};
 
 use clap::{Args, Subcommand};
-use onceward_core::agents::{InstallationStatus, PageFilter, check_id, check_version};
+use onceward_core::agents::{InstallationStatus, PageFilter, check_version};
 
-use super::{operations::Paging, session::Remote};
+use super::{input::id, operations::Paging, session::Remote};
 
 #[derive(Subcommand)]
 pub(crate) enum AgentCommand {
@@ -122,10 +122,6 @@ fn agent_and_rest(text: &str) -> Result<(String, Option<String>), String> {
     let (agent, rest) =
         text.split_once('@').map_or((text, None), |(agent, rest)| (agent, Some(rest)));
     Ok((id(agent)?, rest.map(Into::into)))
-}
-
-fn id(text: &str) -> Result<String, String> {
-    check_id("it is no id", text).map(|()| text.into()).map_err(|why| why.message)
 }
 
 impl From<Paging<String>> for PageFilter {

@@ -47,7 +47,7 @@ fn enrollments(view: &GrantView) -> String {
     if view.enrollments.is_empty() { "none".into() } else { join(&view.enrollments, ", ") }
 }
 
-pub(super) fn pattern(pattern: &TargetPattern) -> String {
+pub(crate) fn pattern(pattern: &TargetPattern) -> String {
     let choices = |selector: &Selector| match selector {
         Selector::Any => "*".into(),
         Selector::Among(values) => join(values, "|"),

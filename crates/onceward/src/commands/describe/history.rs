@@ -20,6 +20,10 @@ fn sentence(event: &Event, operation: &Operation) -> String {
     match event.kind.as_str() {
         "proposed" => format!("proposed by {by}"),
         "traced" => format!("in invocation {}", fact("/origin/invocationId")),
+        "attributed" => format!("by {by}, in epoch {}", fact("/under/epoch")),
+        "staged" => "staged: it needs signatures and a commit".into(),
+        "prepared" => format!("prepared, to be committed by {}", fact("/commitBy")),
+        "commit_requested" => format!("commit asked for by {by}"),
         "policy_applied" => "checked against the policy".into(),
         "planned" => "command fixed".into(),
         "review_requested" => format!("review requested, {} to approve", fact("/required")),

@@ -49,7 +49,7 @@ pub(super) fn relative(time: Time) -> String {
     if ahead > 0 { format!("in {amount}{unit}") } else { format!("{amount}{unit} ago") }
 }
 
-fn moment(time: Time) -> String {
+pub(super) fn moment(time: Time) -> String {
     format!("{time} ({})", relative(time))
 }
 

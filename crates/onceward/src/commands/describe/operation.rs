@@ -6,7 +6,7 @@ use onceward_core::{
     rules::Effect,
 };
 
-use super::{facts, history, join, relative, request, review, target, ways_out};
+use super::{facts, history, join, moment, relative, request, review, target, ways_out};
 use crate::commands::output::{Report, Text, Tone};
 
 /// The outcome in a few lines, with the exit code that goes with it.
@@ -91,6 +91,9 @@ fn headline(operation: &Operation) -> Text {
         (Lifecycle::AwaitingApproval, _) => {
             (Tone::Caution, "Awaiting approval: nothing is sent yet.")
         }
+        (Lifecycle::Admitted, _) => {
+            (Tone::Caution, "Prepared: nothing is sent until its actor commits it.")
+        }
         (Lifecycle::Unknown, _) => (Tone::Caution, "UNKNOWN: the change may have applied."),
         _ => (Tone::Caution, "In progress: there is no outcome yet."),
     };
@@ -140,6 +143,14 @@ fn next_step(text: &mut Text, view: &OperationView) {
         }
         Next::Done => {}
         Next::AskPerson => ask_approver(text, operation),
+        Next::Commit => {
+            text.fields(
+                "commit by",
+                operation.staging.as_ref().and_then(|it| it.commit_by).map(moment),
+            );
+            text.field("next", format!("As {}, run:", operation.actor));
+            text.command("", &["commit", id]);
+        }
         Next::Wait => {
             text.field("next", &view.next_step);
             text.command("follow", &["show", id, "--wait"]);
@@ -165,5 +176,7 @@ pub(crate) fn ask_approver(text: &mut Text, operation: &Operation) {
     };
     let named = operation.review.approvers.as_ref().map(|all| format!(" of {}", join(all, ", ")));
     text.field("next", format!("Ask {who}{} to run:", named.unwrap_or_default()));
-    text.command("", &["approve", &operation.id.to_string()]);
+    let id = operation.id.to_string();
+    let key = operation.staging.as_ref().map_or(&[][..], |_| &["--key", "FILE"]);
+    text.command("", &[&["approve", &id], key].concat());
 }

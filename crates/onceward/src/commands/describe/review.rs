@@ -2,6 +2,7 @@
 
 use onceward_core::{
     operation::{Binding, Command, Operation},
+    profiles::Bond,
     rules::{Assurance, Effect},
 };
 
@@ -14,6 +15,7 @@ pub(crate) fn sheet(operation: &Operation, command: &Command, binding: Binding) 
     authority(&mut text, operation);
     text.field("policy", policy(operation));
     text.field("approvals", approvals(operation));
+    text.fields("staged", operation.staging.as_ref().map(|_| "you sign it with your own key"));
     text.fields("expires", operation.expires_at.map(moment));
 
     text.heading("What Onceward can promise");
@@ -49,6 +51,10 @@ pub(crate) fn authority(text: &mut Text, operation: &Operation) {
     let Operation { actor, actor_owner, tenant, chain, enrollment, .. } = operation;
     let owner = actor_owner.as_ref().map(|owner| format!(", an agent that {owner} answers for"));
     text.field("proposed by", format!("{actor} of {tenant}{}", owner.unwrap_or_default()));
+    text.fields(
+        "acting",
+        operation.under.as_ref().map(|it| format!("{}, in epoch {}", it.by, it.epoch)),
+    );
     if let Some(origin) = &operation.origin {
         text.field("called by", join(origin.callers.iter().rev(), ", called by "));
         text.field("version", &origin.callee.version);
@@ -57,6 +63,7 @@ pub(crate) fn authority(text: &mut Text, operation: &Operation) {
     for (depth, link) in chain.iter().enumerate() {
         let label = if depth == 0 { "granted to" } else { "delegated to" };
         text.field(label, format!("{} (grant {})", link.holder, link.grant));
+        text.fields("under", link.bond.filter(|bond| matches!(bond, Bond::Mandate(_))));
     }
     if let Some(enrolled) = enrollment {
         text.field("enrollment", format!("{}, owned by {}", enrolled.name, enrolled.owner));

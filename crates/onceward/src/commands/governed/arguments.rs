@@ -93,6 +93,7 @@ impl Call<'_> {
             input,
             grant_ref: grant_ref.map_err(|_| invalid("grantRef takes a grant's id"))?,
             break_glass: None,
+            staged: false,
             idempotency_key: self.key.into(),
         })
     }

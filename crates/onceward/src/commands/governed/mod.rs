@@ -7,7 +7,7 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use onceward_client::{Client, Error, FrozenProposal, ProposeError};
 use onceward_core::{
-    Reason, Uuid,
+    Code, Reason, Uuid,
     api::{Me, OperationFilter, OperationView},
     operation::{Next, Operation, Proposal},
     scope::Input,
@@ -93,6 +93,12 @@ impl Governor for Server {
                 Next::AskPerson if is_news => {
                     say(&format!("waits for a person to run `onceward approve {id}`"));
                 }
+                Next::Commit => {
+                    // The next reading says what came of it.
+                    if let Some(client) = &client {
+                        _ = client.commit(id, &operation.commit_request(), Duration::ZERO).await;
+                    }
+                }
                 _ => {}
             }
             sleep(POLL).await;
@@ -118,12 +124,13 @@ async fn read(kept: &mut Option<Client>, id: Uuid) -> Result<OperationView, Setb
     loop {
         let attempt = async {
             let client = kept.take().map_or_else(client, Ok)?;
-            let view = client.operation(id, HOLD).await.map_err(not_taken)?;
+            let view = client.operation(id, HOLD).await.map_err(|error| unreadable(id, error))?;
             *kept = Some(client);
             Ok::<_, Setback>(view)
         };
         match attempt.await {
             Ok(view) => return Ok(view),
+            Err(over @ Setback::Unknown(_)) => return Err(over),
             Err(setback) if failing_since.get_or_insert_with(Instant::now).elapsed() >= OUTAGE => {
                 return Err(Setback::Unknown(format!(
                     "operation {id} goes on, but cannot be followed: {setback}; resume the run to \
@@ -149,6 +156,16 @@ fn refused(Operation { id, reason, state, .. }: Operation) -> Setback {
         None => (state.lifecycle.to_string(), "the target refused it".into()),
     };
     Setback::Refused { reason, message: format!("operation {id} did not happen: {why}") }
+}
+
+/// A lease that is over never comes back, so there is nothing to wait for.
+fn unreadable(id: Uuid, error: Error) -> Setback {
+    match error.is(Code::StaleEpoch) {
+        true => {
+            Setback::Unknown(format!("operation {id} is left to the task's next worker: {error}"))
+        }
+        false => not_taken(error),
+    }
 }
 
 fn not_taken(error: Error) -> Setback {

@@ -30,7 +30,7 @@ impl From<Next> for Exit {
         match next {
             Next::Done => Self::Done,
             Next::Refused => Self::Refused,
-            Next::AskPerson => Self::NeedsPerson,
+            Next::AskPerson | Next::Commit => Self::NeedsPerson,
             Next::Wait | Next::DoNotRetry => Self::Unknown,
         }
     }
@@ -111,6 +111,7 @@ impl From<Reason> for Failure {
             | Code::MissingInput
             | Code::InvalidInput
             | Code::InvalidCard
+            | Code::InvalidEvent
             | Code::BodyTooLarge
             | Code::IdempotencyConflict => Exit::Usage,
             Code::Unauthenticated

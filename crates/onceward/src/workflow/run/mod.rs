@@ -18,17 +18,18 @@ use onceward_flow::{
     worker::Worker,
 };
 use onceward_sandbox::{http::Http, process::Launcher};
-use serde_json::{Value, json};
-use tokio::signal::unix::{SignalKind, signal};
+use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 
 use self::{progress::Terminal, traces::Traces};
 use super::{check, settings};
 use crate::commands::{
     governor,
-    input::pair,
+    input::{pair, read_json},
     output::{Console, Exit, Text, Tone, visible},
+    session::task_id,
 };
+use crate::interrupts::Interrupts;
 
 /// As a shell reports an interrupt.
 const CANCELLED: u8 = 130;
@@ -44,6 +45,9 @@ pub(crate) struct Run {
     /// Give an input a value: JSON, text, or @env:NAME; repeat it for more
     #[arg(long = "var", value_name = "KEY=VALUE", value_parser = pair)]
     inputs: Vec<(String, String)>,
+    /// Read inputs from a JSON object in this file, or from standard input for -
+    #[arg(long = "vars", value_name = "FILE")]
+    values: Option<PathBuf>,
     /// Answer a task's prompt; repeat it for more
     #[arg(long = "answer", value_name = "TASK=VALUE", value_parser = pair)]
     answers: Vec<(String, String)>,
@@ -72,12 +76,14 @@ impl Run {
         };
         let terminal = Arc::new(Terminal::new(self.json));
         let traces = Arc::new(Traces::new(self.resume.as_deref()));
-        let (stop, abort) = (CancellationToken::new(), CancellationToken::new());
-        let attempt = async {
-            listen(&terminal, &stop, &abort)
-                .map_err(|error| NotStarted::Unable(error.to_string()))?;
-            run::run(&checked, self.options(&terminal, &traces, &stop)?).await
+        let shown_on = Arc::clone(&terminal);
+        let notice =
+            move || shown_on.notice("Stopping. Cleanups still run, unless you interrupt again.");
+        let Interrupts { stop, abort } = match Interrupts::listen(notice) {
+            Ok(interrupts) => interrupts,
+            Err(error) => return self.refuse(NotStarted::Unable(error.to_string())),
         };
+        let attempt = async { run::run(&checked, self.options(&terminal, &traces, &stop)?).await };
         let outcome = abort.run_until_cancelled(Box::pin(attempt)).await;
         terminal.close();
         match outcome {
@@ -103,6 +109,8 @@ impl Run {
             guarded: self.mcp_config.iter().chain(&self.resume).cloned().collect(),
             environment: Box::new(|name| env::var(name).ok()),
             inputs: unique("--var", &self.inputs)?,
+            values: self.values()?,
+            id: task_id(),
             answers: unique("--answer", &self.answers)?,
             resume: resume.map(|name| name.to_string_lossy().into_owned()),
             from: self.from.clone(),
@@ -118,6 +126,12 @@ impl Run {
             console: terminal.clone(),
             stop: stop.clone(),
         })
+    }
+
+    fn values(&self) -> Result<Map<String, Value>, NotStarted> {
+        let values = self.values.as_deref().map(read_json::<Option<_>>).transpose();
+        let values = values.map_err(|failure| NotStarted::Refused(vec![failure.sentence()]))?;
+        Ok(values.flatten().unwrap_or_default())
     }
 
     fn refuse(&self, refusal: NotStarted) -> ExitCode {
@@ -172,28 +186,6 @@ impl Run {
         arguments.extend(held.into_iter().flat_map(|task| ["--from", task]));
         text.command("", &arguments);
     }
-}
-
-/// The first signal cancels `stop`, and the second `abort`.
-fn listen(
-    terminal: &Arc<Terminal>,
-    stop: &CancellationToken,
-    abort: &CancellationToken,
-) -> io::Result<()> {
-    for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
-        let mut signals = signal(kind)?;
-        let (terminal, stop, abort) = (Arc::clone(terminal), stop.clone(), abort.clone());
-        tokio::spawn(async move {
-            while signals.recv().await.is_some() {
-                if stop.is_cancelled() {
-                    return abort.cancel();
-                }
-                stop.cancel();
-                terminal.notice("Stopping. Cleanups still run, unless you interrupt again.");
-            }
-        });
-    }
-    Ok(())
 }
 
 fn unique(flag: &str, pairs: &[(String, String)]) -> Result<BTreeMap<String, String>, NotStarted> {

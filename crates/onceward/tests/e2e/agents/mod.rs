@@ -14,9 +14,10 @@ mod tree;
 use onceward_testkit::{FaultProxy, FaultyAgent, PaymentApi, eventually, secret};
 use serde_json::{Value, json};
 
-use crate::harness::{Caller, Config, Node, Operation, Reply, Store, on_both_stores};
+use crate::harness::{
+    Caller, Config, Node, Operation, PAY, Reply, Store, any_account, on_both_stores,
+};
 
-const PAY: &str = "bank.pay.v1";
 const DESK: &str = "/v1/workspaces/desk";
 const INVOCATIONS: &str = "/v1/workspaces/desk/invocations";
 
@@ -33,26 +34,12 @@ impl Desk {
         Self::open_with(store, |config| config).await
     }
 
-    /// A payment of more than 5 cents needs an approval.
     async fn open_with(store: Store, edit: impl FnOnce(Config) -> Config) -> Self {
         let bank = PaymentApi::start();
         let proxy = bank.proxy();
-        let body = json!({ "reference": "${operation.id}", "memo": "${target.account}", "cents": "${input.cents}" });
-        let pay = json!({
-            "type": "http", "connection": "bank", "target": ["account"],
-            "input": { "type": "object", "required": ["cents"], "properties": { "cents": { "type": "integer", "minimum": 1 } } },
-            "request": { "method": "POST", "path": "/payments", "json": body },
-            "committed": [201], "rejected": [402], "spends": { "cents": "${input.cents}" },
-        });
-        let approvals = json!([{ "when": { "cents": { "min": 6 } }, "count": 1 }]);
         let config = (Config::new(store).await.identity("clerk", json!({ "kind": "human" })))
             .set(&["router", "allowNetworks"], json!(["127.0.0.0/8"]))
-            .connection("bank", json!({ "type": "http", "url": proxy.url() }))
-            .set(&["tenants", "acme", "operations", PAY], pay)
-            .enrollment(
-                "payments",
-                json!({ "operations": [PAY], "target": any_account(), "approvals": approvals }),
-            );
+            .bank(&proxy);
         let desk = Self {
             node: edit(config).start().await,
             agent: FaultyAgent::start(),
@@ -213,10 +200,6 @@ async fn switch(caller: &Caller, installation: &str, status: &str) -> Reply {
 
 fn because(reason: &str) -> Value {
     json!({ "reason": reason })
-}
-
-fn any_account() -> Value {
-    json!({ "connection": "bank", "account": "*" })
 }
 
 fn may_call(agent: &str) -> Value {

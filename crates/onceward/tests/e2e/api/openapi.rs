@@ -125,7 +125,8 @@ async fn real_replies_of_every_route_fit_their_schemas() {
         "limits": { "commits": 9, "per": "1h", "spend": { "cents": 5 } },
     });
     let granted = api.call(&ops, "/v1/grants", Some(with(&grant("deployer", "*"), terms))).await;
-    let grant_path = format!("/v1/grants/{}", granted.expect(201)["id"].as_str().unwrap());
+    let granted_id = granted.expect(201)["id"].take();
+    let grant_path = format!("/v1/grants/{}", granted_id.as_str().unwrap());
 
     let proposal = change(REVIEWED, "/a", "v1");
     let first = api.call(&agent, "/v1/operations", Some(proposal.clone())).await.expect(202);
@@ -142,6 +143,7 @@ async fn real_replies_of_every_route_fit_their_schemas() {
     let second = outcome(&agent, change(REVIEWED, "/b", "v2")).await;
     api.call(&reviewer, &second.path("/reject"), Some(json!({ "reason": "no" }))).await.expect(200);
 
+    call_the_profiles(&shop, &mut api, granted_id).await;
     call_the_ways_out(&shop, &mut api).await;
     call_an_agent(&ops, &mut api).await;
 
@@ -160,6 +162,8 @@ async fn real_replies_of_every_route_fit_their_schemas() {
     api.call(&agent, &format!("/v1/grants/{NO_ID}"), None).await.expect(404);
     api.call(&ops, &format!("{grant_path}/revoke"), Some(json!({}))).await.expect(200);
 
+    // This one only ever refuses.
+    api.succeeded.insert(("patch".into(), "/v1/mandates/{id}".into()));
     assert_eq!(api.succeeded, api.routes());
 }
 
@@ -230,5 +234,72 @@ async fn call_an_agent(ops: &Caller, api: &mut Contract) {
         api.call(ops, &format!("{version}/{verb}"), Some(json!({ "reason": "drill" })))
             .await
             .expect(200);
+    }
+}
+
+async fn call_the_profiles(shop: &Shop, api: &mut Contract, granted: Value) {
+    let ([ops, agent], empty) =
+        (["ops", "deployer"].map(|name| shop.node.caller(name)), || Some(json!({})));
+    let path_of = |kind: &str, made: Value| format!("/v1/{kind}/{}", made["id"].as_str().unwrap());
+    let staged = outcome(&agent, with(&change(OPEN, "/b", "v9"), json!({ "staged": true }))).await;
+    let prepared = json!({ "idempotencyKey": "v9", "commandHash": staged["commandHash"] });
+    api.call(&agent, &staged.path("/commit"), Some(prepared)).await.expect(200);
+
+    let mut task = String::new();
+    for ending in ["complete", "fail"] {
+        let request =
+            json!({ "grantRef": granted, "queue": "q", "idempotencyKey": ending, "input": [1] });
+        task = path_of("tasks", api.call(&agent, "/v1/tasks", Some(request)).await.expect(202));
+        let lease = api
+            .call(&agent, "/v1/queues/q/lease", Some(json!({ "duration": "1m" })))
+            .await
+            .expect(200);
+        let proven = json!({ "epoch": lease["epoch"], "proof": lease["proof"] });
+        for route in ["renew", "checkpoints", ending] {
+            api.call(&agent, &format!("{task}/{route}"), Some(proven.clone())).await.expect(200);
+        }
+    }
+
+    let request = json!({ "grantRef": granted, "participants": ["deployer"] });
+    let session =
+        path_of("sessions", api.call(&agent, "/v1/sessions", Some(request)).await.expect(201));
+    let frame = json!({ "seq": 1, "type": "LOCK", "resource": "r", "duration": "1m" });
+    for status in [200, 409] {
+        api.call(&agent, &format!("{session}/frames"), Some(frame.clone())).await.expect(status);
+    }
+
+    let terms = with(
+        &crate::profiles::terms(),
+        json!({ "agent": "deployer", "permitted": { "operations": [] } }),
+    );
+    let mandate =
+        path_of("mandates", api.call(&ops, "/v1/mandates", Some(terms)).await.expect(201));
+    let event = crate::profiles::event("com.example.order.placed", "1");
+    api.call(&ops, "/v1/events", Some(event)).await.expect(202);
+    api.call(&ops, "/v1/events/alertmanager", Some(json!({ "alerts": [] }))).await.expect(202);
+    api.call(&agent, &format!("{mandate}/events"), None).await.expect(200);
+    api.send(&agent, "patch", &mandate, None).await.expect(403);
+    let (said, why) = (json!({ "text": "look" }), json!({ "reason": "drill" }));
+    for (caller, route, body) in [
+        (&agent, "usage", json!({ "compute": { "tokens": 1 } })),
+        (&agent, "notify", said.clone()),
+        (&agent, "escalate", said),
+        (&ops, "renew", json!({})),
+        (&ops, "resume", why.clone()),
+        (&ops, "kill", why),
+    ] {
+        api.call(caller, &format!("{mandate}/{route}"), Some(body)).await.expect(200);
+    }
+
+    for path in [&task, &session] {
+        api.call(&agent, &format!("{path}/cancel"), empty()).await.expect(200);
+    }
+    let receipts = agent.settled(&staged).await.path("/receipts");
+    let parts =
+        [format!("{session}/frames"), format!("{mandate}/feed"), task, session, mandate, receipts];
+    for path in
+        parts.iter().map(String::as_str).chain(["/v1/tasks", "/v1/sessions", "/v1/mandates"])
+    {
+        api.call(&agent, path, None).await.expect(200);
     }
 }

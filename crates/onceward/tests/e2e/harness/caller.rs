@@ -1,9 +1,13 @@
 //! One identity's requests, by HTTP and by command line.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    ffi::OsStr,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use onceward_core::Digest;
-use onceward_testkit::secret;
+use onceward_testkit::{Daemon, Scratch, path_with_tools, secret};
 use reqwest::{Client, RequestBuilder, header::HeaderMap};
 use serde_json::{Value, json};
 use tokio::{
@@ -11,7 +15,7 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::{Config, Operation, Output, onceward, run};
+use super::{Config, Operation, Output, PROGRAM, onceward, run};
 
 /// Only a failing test waits this long.
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -138,6 +142,16 @@ impl Caller {
         let mut command = onceward(&self.home, arguments);
         command.env("ONCEWARD_URL", &self.url).env("ONCEWARD_TOKEN", &self.token);
         command
+    }
+
+    /// Starts the command line in `folder`. Dropping it is a `kill -9`.
+    pub(crate) fn spawn(&self, folder: &Scratch, arguments: &[impl AsRef<OsStr>]) -> Daemon {
+        let model = self.command(&[]);
+        let variables = model.as_std().get_envs().filter_map(|(name, value)| Some((name, value?)));
+        let path = path_with_tools(Path::new(PROGRAM).parent().unwrap());
+        Daemon::spawn(folder, PROGRAM, |command| {
+            command.args(arguments).envs(variables).env("PATH", path)
+        })
     }
 
     /// Runs the command line with no input.

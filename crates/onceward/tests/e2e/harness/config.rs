@@ -3,10 +3,16 @@
 use std::{collections::BTreeMap, fs, sync::Arc};
 
 use onceward_evidence::SigningKey;
-use onceward_testkit::{Database, Pki, Postgres, Scratch, secret};
+use onceward_testkit::{Database, FaultProxy, Pki, Postgres, Scratch, secret};
 use serde_json::{Value, json};
 
 use super::Node;
+
+pub(crate) const PAY: &str = "bank.pay.v1";
+
+pub(crate) fn any_account() -> Value {
+    json!({ "connection": "bank", "account": "*" })
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Store {
@@ -101,6 +107,24 @@ impl Config {
     pub(crate) fn enrollment(self, name: &str, mut enrollment: Value) -> Self {
         enrollment.as_object_mut().unwrap().entry("owner").or_insert("ops".into());
         self.set(&["tenants", "acme", "enrollments", name], enrollment)
+    }
+
+    /// Enrolls a `PaymentApi` as `payments`. A payment of more than 5 cents needs an approval.
+    pub(crate) fn bank(self, api: &FaultProxy) -> Self {
+        let body = json!({ "reference": "${operation.id}", "memo": "${target.account}", "cents": "${input.cents}" });
+        let pay = json!({
+            "type": "http", "connection": "bank", "target": ["account"],
+            "input": { "type": "object", "required": ["cents"], "properties": { "cents": { "type": "integer", "minimum": 1 } } },
+            "request": { "method": "POST", "path": "/payments", "json": body },
+            "committed": [201], "rejected": [402], "spends": { "cents": "${input.cents}" },
+        });
+        let approvals = json!([{ "when": { "cents": { "min": 6 } }, "count": 1 }]);
+        self.connection("bank", json!({ "type": "http", "url": api.url() }))
+            .set(&["tenants", "acme", "operations", PAY], pay)
+            .enrollment(
+                "payments",
+                json!({ "operations": [PAY], "target": any_account(), "approvals": approvals }),
+            )
     }
 
     /// Takes the name of its `enrollment`.

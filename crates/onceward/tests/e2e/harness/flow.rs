@@ -5,7 +5,7 @@ use std::fs;
 use onceward_testkit::{Daemon, Scratch, eventually};
 use serde_json::{Value, json};
 
-use super::{Caller, Operation, Output, PROGRAM, run};
+use super::{Caller, Operation, Output, run};
 
 pub(crate) struct Flow {
     pub(crate) folder: Scratch,
@@ -39,9 +39,7 @@ impl Flow {
 
     /// Starts the run in the background, or resumes it if there is a trace.
     pub(crate) fn start(&self, caller: &Caller) -> Daemon {
-        let model = caller.command(&[]);
-        let variables = model.as_std().get_envs().filter_map(|(name, value)| Some((name, value?)));
-        Daemon::spawn(&self.folder, PROGRAM, |command| command.args(self.line()).envs(variables))
+        caller.spawn(&self.folder, &self.line())
     }
 
     /// The same, to its end.

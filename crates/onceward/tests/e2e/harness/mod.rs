@@ -26,14 +26,16 @@ mod flow;
 mod node;
 mod operation;
 mod program;
+mod walkthrough;
 
 pub(crate) use self::{
     caller::{Caller, Reply},
-    config::{Config, Store},
+    config::{Config, PAY, Store, any_account},
     flow::Flow,
     node::Node,
     operation::Operation,
     program::{Output, PROGRAM, onceward, run},
+    walkthrough::{Walkthrough, finished},
 };
 
 /// Makes the tests `NAME::sqlite` and `NAME::postgres` of each `async fn NAME(store: Store)`.

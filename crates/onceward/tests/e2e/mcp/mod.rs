@@ -21,10 +21,10 @@ use crate::{
 const SET: &str = "git_file_set_value_v1";
 
 /// One identity's requests to `/mcp`, as a client of the older generation sends them.
-struct Agent(Caller);
+pub(crate) struct Agent(pub(crate) Caller);
 
 /// A tool's result.
-struct Told(Value);
+pub(crate) struct Told(pub(crate) Value);
 
 impl Agent {
     fn deployer(node: &Node) -> Self {
@@ -40,18 +40,18 @@ impl Agent {
         Reply::to(self.post(request(1, method, params))).await.expect(200)
     }
 
-    async fn tools(&self) -> Vec<Value> {
+    pub(crate) async fn tools(&self) -> Vec<Value> {
         self.ask("tools/list", &json!({})).await["result"]["tools"].as_array().unwrap().clone()
     }
 
-    async fn call(&self, name: &str, arguments: Value) -> Told {
+    pub(crate) async fn call(&self, name: &str, arguments: Value) -> Told {
         let reply = self.ask("tools/call", &json!({ "name": name, "arguments": arguments })).await;
         Told(reply["result"].clone())
     }
 }
 
 impl Told {
-    fn operation(&self) -> Operation {
+    pub(crate) fn operation(&self) -> Operation {
         self.0["_meta"]["onceward/operation"].clone().into()
     }
 

@@ -54,7 +54,12 @@ impl Auditor {
             Err(reason) => {
                 let is_conflict =
                     reason.code == Code::IdempotencyConflict && is_same == Some(false);
-                ensure!(FirstTerminalOutcomeStands, is_conflict, "{key} was turned away: {reason}");
+                let is_stale = reason.code == Code::StaleEpoch && agent.under.is_some();
+                ensure!(
+                    FirstTerminalOutcomeStands,
+                    is_conflict || is_stale,
+                    "{key} was turned away: {reason}"
+                );
             }
         }
         Ok(())

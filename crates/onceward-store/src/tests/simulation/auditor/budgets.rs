@@ -42,7 +42,7 @@ impl Auditor {
 
     /// What was claimed under `grant` after `since`, unless it is proved not to have applied.
     fn used(&self, grant: &Grant, since: Time) -> Used {
-        let mut used = Used::default();
+        let mut used = Used { cents: self.fees(grant.id, since), ..Used::default() };
         for operation in self.operations.values().filter(|one| self.is_under(one, grant.id)) {
             let Some(first) = operation.attempts.first().filter(|_| operation.writes()) else {
                 continue;
@@ -64,8 +64,9 @@ impl Auditor {
         self.grants.insert(grant.id, grant.clone());
         if let Some(parent) = grant.ancestors.last().map(|id| &self.grants[id]) {
             let concurrent = |grant: &Grant| grant.terms.limits.concurrent.unwrap_or(u64::MAX);
+            // A task's or a session's limits are not compared, since its parent's hold beside them.
             let fits = largest_amount(grant) <= largest_amount(parent)
-                && concurrent(grant) <= concurrent(parent)
+                && (grant.bond.is_some() || concurrent(grant) <= concurrent(parent))
                 && grant.expires_at <= parent.expires_at;
             ensure!(AuthorityOnlyNarrows, fits, "grant {} is wider than its parent", grant.id);
         }

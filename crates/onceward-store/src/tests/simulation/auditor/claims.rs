@@ -55,6 +55,7 @@ impl Auditor {
             return Ok(());
         }
         self.check_authority(now, operation)?;
+        self.check_profiles(now, operation)?;
         self.check_review(now, edition, operation)?;
         self.check_slot(operation)
     }
@@ -74,10 +75,14 @@ impl Auditor {
                 grant.revocation.is_some() || self.revocations.contains(&grant.id)
             }),
             Code::GrantExpired => any_grant(&|grant| grant.expires_at.is_some_and(|at| at <= now)),
-            Code::IdentityRemoved => any_grant(&|grant| !edition.registers(&grant.holder)),
+            Code::IdentityRemoved => {
+                self.answerable(operation).iter().any(|name| !edition.registers(name))
+            }
             Code::PolicyDenied => match amount(operation) {
                 _ if !edition.has_policy => false,
-                FORBIDDEN_AMOUNT => any_grant(&|grant| grant.holder == "planner"),
+                FORBIDDEN_AMOUNT => {
+                    self.answerable(operation).iter().any(|name| *name == "planner")
+                }
                 amount => amount == OVERFLOWING_AMOUNT,
             },
             Code::Frozen => self.is_frozen(operation),
@@ -122,12 +127,12 @@ impl Auditor {
     }
 
     fn check_review(&self, now: Time, edition: Edition, operation: &Operation) -> Verdict {
-        let (id, chain) = (operation.id, self.chain(operation));
+        let id = operation.id;
         let recorded = operation.approvals.iter().map(|approval| &approval.approver);
         let counts = |name: &&String| {
             self.approvals.contains(&(name.to_string(), id, operation.binding().unwrap()))
                 && edition.approvers.contains(&name.as_str())
-                && chain.iter().all(|grant| grant.holder != **name)
+                && !self.answerable(operation).contains(name)
         };
         let given = BTreeSet::from_iter(recorded.filter(counts)).len();
         let needed = edition.approvals_for(amount(operation));

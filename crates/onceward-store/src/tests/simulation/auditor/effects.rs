@@ -106,7 +106,7 @@ impl Auditor {
                 ensure!(Liveness, is_done, "{id} is still {state:?}");
             }
         }
-        Ok(())
+        self.check_profiles_ended()
     }
 
     fn attempt(&self, id: Uuid) -> Option<&Attempt> {

@@ -43,7 +43,7 @@ impl Auditor {
     }
 
     fn stops(&self, freeze: &Freeze, operation: &Operation) -> bool {
-        let holds = |name: &String| self.chain(operation).iter().any(|grant| grant.holder == *name);
+        let holds = |name: &String| self.answerable(operation).contains(&name);
         match &freeze.scope {
             _ if operation.fences.is_some() => false,
             _ if operation.break_glass.is_some() && freeze.imposed.at <= operation.created_at => {

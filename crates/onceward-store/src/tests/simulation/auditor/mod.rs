@@ -19,6 +19,7 @@ mod claims;
 mod effects;
 mod freezes;
 mod log;
+mod profiles;
 mod records;
 mod ways_out;
 
@@ -37,6 +38,8 @@ use onceward_core::{
 };
 use tokio_util::sync::CancellationToken;
 
+use self::profiles::Profiles;
+pub(super) use self::profiles::QUORUM;
 use super::{
     edition::Edition,
     targets::{Kind, Targets},
@@ -91,6 +94,7 @@ pub(super) struct Auditor {
     grants: BTreeMap<Uuid, Grant>,
     pub(super) operations: BTreeMap<Uuid, Operation>,
     pub(super) events: BTreeMap<Uuid, Vec<Event>>,
+    pub(super) profiles: Profiles,
     checkpoints: BTreeSet<String>,
     /// Operations whose slot a break-glass has claimed since they did.
     overtaken: BTreeSet<Uuid>,
@@ -137,8 +141,9 @@ impl Auditor {
             verdict
         });
         let appended = self.append(&writes.events);
+        let records = writes.records.iter().try_for_each(|record| self.keep_record(now, record));
         let grants = writes.grants.iter().try_for_each(|grant| self.keep_grant(grant));
-        change.unwrap_or(Ok(())).and(appended).and(grants)
+        change.unwrap_or(Ok(())).and(appended).and(records).and(grants)
     }
 
     /// The model still has the operation as it was.
@@ -152,7 +157,7 @@ impl Auditor {
         let before = self.operations.get(&operation.id);
         match before {
             None if operation.fences.is_some() => self.check_fence_origin(operation)?,
-            None => self.check_origin(operation)?,
+            None => self.check_origin(operation).and(self.check_acting(now, operation))?,
             Some(before) => records::check_successor(before, operation)?,
         }
         if operation.attempts.len() > before.map_or(0, |before| before.attempts.len()) {
@@ -169,6 +174,13 @@ impl Auditor {
     fn chain(&self, operation: &Operation) -> Vec<&Grant> {
         let grant = operation.grant_ref.and_then(|id| self.grants.get(&id));
         grant.iter().flat_map(|grant| grant.lineage()).map(|id| &self.grants[&id]).collect()
+    }
+
+    /// The holders of its grants, with whoever acted in the place of a task or a session.
+    fn answerable<'a>(&'a self, operation: &'a Operation) -> Vec<&'a String> {
+        let holders = self.chain(operation).into_iter().map(|grant| &grant.holder);
+        let acting = operation.under.as_ref().map(|under| &under.by);
+        holders.filter(|holder| !holder.contains(':')).chain(acting).collect()
     }
 
     fn is_under(&self, operation: &Operation, grant: Uuid) -> bool {

@@ -4,15 +4,22 @@ use onceward_core::{
     Digest, Span, Uuid,
     freeze::{Extent, FreezeRequest},
     grant::GrantRequest,
-    operation::{Binding, Operation},
+    operation::{Binding, Endorsement, Operation},
     rules::Principal,
+    signature::NAMESPACE,
 };
 use serde_json::{Value, json};
+use ssh_key::{HashAlg, LineEnding};
 
 use super::Workload;
 use crate::tests::{
     lab::{caller, from},
-    simulation::{edition::CAROL, schedule::STORM, targets::Kind, world::Short},
+    simulation::{
+        edition::{CAROL, key_of},
+        schedule::STORM,
+        targets::Kind,
+        world::Short,
+    },
 };
 
 impl Workload<'_> {
@@ -42,7 +49,7 @@ impl Workload<'_> {
         }
     }
 
-    fn limits(&self) -> Value {
+    pub(super) fn limits(&self) -> Value {
         let dice = &self.world.dice;
         let limits = [
             ("commits", json!(dice.roll(1..5))),
@@ -68,10 +75,38 @@ impl Workload<'_> {
             3 => Binding { dispatch_hash: Digest::of_bytes("another"), ..shown.binding()? },
             _ => shown.binding()?,
         };
-        world.auditor.lock().approves(name, id, binding);
+        let signer =
+            shown.staging.as_ref().map(|_| if world.dice.percent(90) { name } else { "forger" });
+        if signer.is_none_or(|signer| signer == name) {
+            world.auditor.lock().approves(name, id, binding);
+        }
+        let statement = binding.statement(&shown.tenant, id, name);
+        let sign =
+            |signer| key_of(signer).sign(NAMESPACE, HashAlg::Sha512, statement.as_bytes()).unwrap();
+        let signature = signer.map(|signer| sign(signer).to_pem(LineEnding::LF).unwrap());
+        let given = Endorsement { signature, ..binding.into() };
         let wait = self.patience();
-        let approved = self.cluster.ask(async |node| node.approve(person, id, binding, wait).await);
+        let approved =
+            self.cluster.ask(async |node| node.approve(person, id, given.clone(), wait).await);
         self.hear(person, approved.await?)
+    }
+
+    /// In time or not, and for what was prepared or for something else.
+    pub(super) async fn commit(
+        &self,
+        actor: &Principal,
+        prepared: &Operation,
+    ) -> Option<Operation> {
+        let (world, id, mut request) = (self.world, prepared.id, prepared.commit_request());
+        world.pass(world.dice.pick(&[0..10, 0..1000])).await;
+        match world.dice.percent(20) {
+            true => request.command_hash = Digest::of_bytes("another"),
+            false => world.auditor.lock().commits(id),
+        }
+        let wait = self.patience();
+        let committed =
+            self.cluster.ask(async |node| node.commit(actor, id, request.clone(), wait).await);
+        self.hear(actor, committed.await?)
     }
 
     pub(super) async fn revoke(&self) {

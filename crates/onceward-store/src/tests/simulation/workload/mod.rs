@@ -1,17 +1,21 @@
 //! The agents and people, who propose, repeat themselves, review and revoke, all at once.
 
 mod authority;
+mod mandate;
+mod session;
+mod task;
 mod ways_out;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use futures_util::future::{join, join_all, join3};
+use futures_util::future::{join, join_all, join4};
 use onceward_core::{
     Reason, Uuid,
     api::OperationView,
     operation::{Lifecycle, Operation, Proposal},
     rules::Principal,
 };
+use onceward_runtime::Runtime;
 use serde_json::json;
 
 use super::{
@@ -35,6 +39,15 @@ pub(super) struct Workload<'a> {
     objects: &'static [&'static str],
     /// A root, its child and its grandchild, each with its holder.
     grants: Vec<(&'static str, Uuid)>,
+    profile: Option<Profile>,
+}
+
+/// What goes on beside the plain proposals, under the same grants.
+#[derive(Clone, Copy)]
+enum Profile {
+    Task,
+    Session,
+    Mandate(Uuid),
 }
 
 impl<'a> Workload<'a> {
@@ -43,19 +56,33 @@ impl<'a> Workload<'a> {
         let favoured = dice.pick(&[Kind::Versioned, Kind::Keyed, dice.pick(&Kind::ALL)]);
         let kinds = [favoured, dice.pick(&Kind::ALL)];
         let objects = &OBJECTS[..dice.pick(&[1, 2, 3, 3])];
-        let mut workload = Self { world, cluster, kinds, objects, grants: Vec::new() };
+        let mut workload =
+            Self { world, cluster, kinds, objects, grants: Vec::new(), profile: None };
         // An approver who holds the root may not approve anything under it.
         let holders = [dice.pick(&["planner", "planner", "alice"]), "helper", "planner"];
         for holder in holders.into_iter().take(dice.pick(&[2, 2, 3])) {
             let grant = workload.issue(holder).await;
             workload.grants.push((holder, grant));
         }
+        workload.profile = match dice.roll(0..8) {
+            0 => Some(Profile::Task),
+            1 => Some(Profile::Session),
+            2 => Some(Profile::Mandate(workload.issue_mandate().await)),
+            _ => None,
+        };
         workload
     }
 
     pub(super) async fn run(&self) {
         let intents = (0..self.world.dice.roll(2..6)).map(|number| self.pursue(number));
-        join3(join_all(intents), self.revoke(), self.freeze()).await;
+        let profile = async {
+            match self.profile? {
+                Profile::Task => self.see_a_task_through().await,
+                Profile::Session => self.hold_a_session().await,
+                Profile::Mandate(id) => self.steer_mandate(id).await,
+            }
+        };
+        join4(join_all(intents), self.revoke(), self.freeze(), profile).await;
     }
 
     /// One thing that an agent wants, from its proposal to its outcome.
@@ -75,27 +102,35 @@ impl<'a> Workload<'a> {
                 self.propose(&agent, &proposal).await;
             }
         };
-        let follow = async {
-            let mut operation = self.propose(&agent, &proposal).await?;
-            for _ in 0..4 {
-                match operation.state.lifecycle {
-                    Lifecycle::Resolved | Lifecycle::Denied => break,
-                    Lifecycle::AwaitingApproval => {
-                        self.cluster.meddle_in_review();
-                        network::meddle_in_review(world, &operation);
-                        join_all(PEOPLE.map(|name| self.review(name, &operation))).await;
-                    }
-                    Lifecycle::Unknown => {
-                        self.deal_with(&operation, &proposal).await;
-                        break;
-                    }
-                    _ => self.world.pass(0..500).await,
-                }
-                operation = self.show(&agent, operation.id).await?;
-            }
-            Some(())
-        };
+        let follow =
+            async { self.follow(&agent, &proposal, self.propose(&agent, &proposal).await?).await };
         join(follow, repeat).await;
+    }
+
+    async fn follow(
+        &self,
+        agent: &Principal,
+        proposal: &Proposal,
+        mut operation: Operation,
+    ) -> Option<()> {
+        for _ in 0..4 {
+            match operation.state.lifecycle {
+                Lifecycle::Resolved | Lifecycle::Denied => break,
+                Lifecycle::AwaitingApproval => {
+                    self.cluster.meddle_in_review();
+                    network::meddle_in_review(self.world, &operation);
+                    join_all(PEOPLE.map(|name| self.review(name, &operation))).await;
+                }
+                Lifecycle::Admitted => _ = self.commit(agent, &operation).await,
+                Lifecycle::Unknown => {
+                    self.deal_with(&operation, proposal).await;
+                    break;
+                }
+                _ => self.world.pass(0..500).await,
+            }
+            operation = self.show(agent, operation.id).await?;
+        }
+        Some(())
     }
 
     fn invent(&self, number: u64) -> (Principal, Proposal) {
@@ -107,13 +142,34 @@ impl<'a> Workload<'a> {
             2..5 => (Principal::new(dice.pick(&TENANTS), "robot"), None),
             _ => (caller(holder), Some(grant)),
         };
-        let proposal = json!({
+        let (proposal, staged) = (self.change(format!("intent-{number}")), dice.percent(12));
+        (agent, Proposal { grant_ref: grant, staged, ..proposal })
+    }
+
+    fn change(&self, key: String) -> Proposal {
+        let dice = &self.world.dice;
+        from(json!({
             "operation": dice.pick(&self.kinds).operation(),
             "target": { "site": "main", "object": dice.pick(self.objects) },
-            "input": { "amount": dice.roll(1..10), "memo": SECRET },
-            "grantRef": grant, "idempotencyKey": format!("intent-{number}"),
-        });
-        (agent, from(proposal))
+            "input": { "amount": dice.roll(1..10), "memo": SECRET }, "idempotencyKey": key,
+        }))
+    }
+
+    /// Gives the answer, unless it is a refusal or none came.
+    async fn ask<T>(
+        &self,
+        who: &Principal,
+        request: impl AsyncFn(&Arc<Runtime>) -> Result<T, Reason>,
+    ) -> Option<T> {
+        self.unless_refused(who, self.cluster.ask(request).await?)
+    }
+
+    fn unless_refused<T>(&self, who: &Principal, answer: Result<T, Reason>) -> Option<T> {
+        let refused = |Reason { code, .. }: &Reason| {
+            self.world.note(format_args!("{} hears {code}", who.name));
+            self.world.totals.lock().count_refusal(*code);
+        };
+        answer.inspect_err(refused).ok()
     }
 
     async fn propose(&self, agent: &Principal, proposal: &Proposal) -> Option<Operation> {
@@ -140,11 +196,7 @@ impl<'a> Workload<'a> {
 
     fn hear(&self, who: &Principal, answer: Result<OperationView, Reason>) -> Option<Operation> {
         let (world, name) = (self.world, &who.name);
-        let refused = |Reason { code, .. }: &Reason| {
-            world.note(format_args!("{name} hears {code}"));
-            world.totals.lock().count_refusal(*code);
-        };
-        let view = answer.inspect_err(refused).ok()?;
+        let view = self.unless_refused(who, answer)?;
         let Operation { id, state, .. } = &view.operation;
         world.note(format_args!("{name} hears that {} is {}", Short(*id), state.lifecycle));
         world.audit(|auditor, _| auditor.shown(who, &view));

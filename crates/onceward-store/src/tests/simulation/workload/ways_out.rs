@@ -53,7 +53,12 @@ impl Workload<'_> {
     async fn break_glass(&self, unknown: &Operation, proposal: &Proposal) {
         let person = Principal::new(unknown.tenant.clone(), CAROL);
         let break_glass = Some("an outage".into());
-        let proposal = Proposal { grant_ref: None, break_glass, ..self.another(proposal, "glass") };
+        let proposal = Proposal {
+            grant_ref: None,
+            break_glass,
+            staged: false,
+            ..self.another(proposal, "glass")
+        };
         self.propose(&person, &proposal).await;
     }
 

@@ -46,7 +46,7 @@ impl Billing {
     }
 }
 
-fn with(mut proposal: Value, key: &str, value: &str) -> Value {
+fn with(mut proposal: Value, key: &str, value: impl Into<Value>) -> Value {
     proposal[key] = value.into();
     proposal
 }

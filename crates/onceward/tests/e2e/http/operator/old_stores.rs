@@ -73,13 +73,37 @@ async fn populate(billing: &Billing) {
         json!({ "holder": "helper", "parent": parent, "operations": [REFUND], "target": target });
     let child = billing.agent().grant(child).await;
     ops.post(&format!("/v1/grants/{child}/revoke"), &json!({})).await.expect(200);
+    populate_profiles(billing, parent).await;
     let freeze = json!({ "scope": { "agent": "helper" }, "reason": "looping" });
     ops.post("/v1/freezes", &freeze).await.expect(200);
 }
 
+/// Each is ended, so that time leaves it alone.
+async fn populate_profiles(billing: &Billing, grant: Value) {
+    let (ops, agent) = (billing.node.caller("ops"), billing.agent());
+    let end = async |kind: &str, made: Value, route: &str, body| {
+        ops.post(&format!("/v1/{kind}/{}/{route}", made["id"].as_str().unwrap()), &body)
+            .await
+            .expect(200)
+    };
+    billing.run(with(refund("ch_6", 1), "staged", true)).await.assert_state("ADMITTED");
+    let task = json!({ "grantRef": grant, "queue": "q", "idempotencyKey": "kept" });
+    let task = agent.post("/v1/tasks", &task).await.expect(202);
+    let lease = agent.post("/v1/queues/q/lease", &json!({})).await.expect(200);
+    billing.node.bearer(lease["proof"].as_str().unwrap()).propose(refund("ch_6", 13)).await;
+    end("tasks", task, "cancel", json!({})).await;
+    let session = json!({ "grantRef": grant, "participants": ["deployer", "helper"] });
+    end("sessions", agent.post("/v1/sessions", &session).await.expect(201), "cancel", json!({}))
+        .await;
+    let terms = with(crate::profiles::terms(), "permitted", json!({ "operations": [] }));
+    end("mandates", ops.post("/v1/mandates", &terms).await.expect(201), "kill", because("over"))
+        .await;
+    ops.post("/v1/workspaces", &json!({ "id": "desk", "members": ["helper"] })).await.expect(201);
+}
+
 async fn records(ops: &Caller) -> Value {
     let mut records = json!({});
-    for list in ["operations", "grants", "freezes"] {
+    for list in ["operations", "grants", "freezes", "tasks", "sessions", "mandates", "workspaces"] {
         records[list] = ops.get(&format!("/v1/{list}")).await.expect(200)["items"].take();
     }
     records
@@ -158,11 +182,12 @@ async fn open(store: Store, folder: &Path) {
 
 /// A later release may add fields. Time may add events, and move what has not settled.
 fn assert_kept(then: &Value, now: &Value, path: &str) {
-    const MOVING: [&str; 7] =
-        ["lifecycle", "next", "reason", "head", "updatedAt", "settledAt", "nextCheckAt"];
+    const MOVING: [&str; 8] =
+        ["eraseAt", "lifecycle", "next", "reason", "head", "updatedAt", "settledAt", "nextCheckAt"];
     match then {
         Value::Object(fields) => {
-            let may_move = fields.get("settledAt") == Some(&Value::Null);
+            let may_move =
+                fields.get("settledAt") == Some(&Value::Null) || fields.contains_key("eraseAt");
             for (key, value) in fields {
                 let is_renewed = ["nextStep", "history"].contains(&key.as_str());
                 if !(is_renewed || may_move && MOVING.contains(&key.as_str())) {

@@ -1,0 +1,138 @@
+//! Creating a task, once for each key.
+
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::{Task, TaskRequest, TaskStatus};
+use crate::{
+    Code, Digest, GrantKey, Reads, Reason, Snapshot, Writes,
+    grant::{Charge, Spend},
+    ledger::Head,
+    profiles::{Bond, KeyUse, borrowed, end_within, find, ledgered::Edit, lender},
+    record::Kind,
+    rules::{Principal, Rules},
+};
+
+impl TaskRequest {
+    fn key(&self, caller: &Principal) -> Digest {
+        Digest::of("onceward/task-key/v1", &[&caller.name, &self.idempotency_key])
+    }
+
+    /// What the decision needs, going by what has been read so far.
+    pub fn reads(&self, caller: &Principal, known: &Snapshot) -> Reads {
+        let made = known.records.get::<KeyUse>(self.key(caller)).and_then(|used| used.made);
+        let named = known.grants.iter().find(|grant| grant.id == self.grant_ref);
+        Reads {
+            consults: Vec::from_iter(made.map(|(id, _)| Task::key(&caller.tenant, id))),
+            grants: GrantKey::Ids(named.map_or(vec![self.grant_ref], |grant| grant.lineage())),
+            ..Reads::records([KeyUse::key(&caller.tenant, self.key(caller))])
+        }
+    }
+
+    /// Makes the task and its grant, or gives the task that the key has made.
+    pub fn create(
+        &self,
+        rules: &Rules,
+        snapshot: &Snapshot,
+        caller: &Principal,
+        [id, grant]: [Uuid; 2],
+    ) -> Result<(Writes, Task), Reason> {
+        rules.check_active(snapshot.configuration)?;
+        self.check()?;
+        let (key, digest, now) =
+            (self.key(caller), Digest::of("onceward/task/v1", self), snapshot.now);
+        if let Some((earlier, asked)) =
+            snapshot.records.get::<KeyUse>(key).and_then(|used| used.made)
+        {
+            if asked != digest {
+                let message = format!("the key belongs to task {earlier}, whose request differs");
+                return Err(Code::IdempotencyConflict.because(message));
+            }
+            return Ok((Writes::default(), find::<Task>(&snapshot.records, earlier)?.clone()));
+        }
+
+        let mut workers = self.workers.clone();
+        let parent =
+            lender(snapshot, caller, rules.tenant(&caller.tenant)?, ("workers", &mut workers))?;
+        let deadline = end_within(Some(parent), now, self.retry.deadline);
+        let grant =
+            borrowed(grant, Bond::Task(id), caller, parent, self.limits.clone(), [now, deadline]);
+        let task = Task {
+            id,
+            tenant: caller.tenant.clone(),
+            queue: self.queue.clone(),
+            created_by: caller.name.clone(),
+            idempotency_key: self.idempotency_key.clone(),
+            workers,
+            grants: grant.lineage(),
+            retry: self.retry.clone(),
+            contract: self.contract.clone(),
+            status: TaskStatus::Queued,
+            lease: None,
+            ready_at: now,
+            checkpoints: 0,
+            checkpoint: None,
+            last_failure: None,
+            reason: None,
+            charged: None,
+            input: self.input.clone(),
+            result: Value::Null,
+            message: None,
+            created_at: now,
+            deadline,
+            settled_at: None,
+            erase_at: None,
+            head: Head::default(),
+        };
+        let data = json!({
+            "queue": task.queue, "workers": task.workers, "grant": grant.id, "retry": task.retry,
+            "contract": task.contract,
+        });
+        let mut edit = Edit::create(task, grant, snapshot);
+        edit.hold_price()?;
+        edit.record("created", Some(&caller.name), data);
+        let used = KeyUse {
+            tenant: caller.tenant.clone(),
+            key,
+            made: Some((id, digest)),
+            expires_at: None,
+        };
+        edit.writes.records.push(used.into());
+        Ok(edit.finish())
+    }
+}
+
+impl Edit<Task> {
+    /// The task's own limits are for its operations, so only the grants above it pay.
+    fn fees(&self, spend: &Spend) -> Vec<Charge> {
+        let (operation, at) = (self.it.id, self.it.created_at);
+        let payers = self.it.grants.split_last().map_or(&[][..], |(_, above)| above);
+        let fee = |&grant| Charge { grant, operation, at, spend: spend.clone(), is_fee: true };
+        payers.iter().filter(|_| !self.it.contract.price.is_empty()).map(fee).collect()
+    }
+
+    /// Held from the start, so that no number of tasks can pass a budget.
+    fn hold_price(&mut self) -> Result<(), Reason> {
+        self.writes.charged = self.fees(&self.it.contract.price);
+        for (grant, fee) in self.chain.iter_mut().zip(&self.writes.charged) {
+            grant.charge_fee(fee)?;
+            self.writes.grants.push(grant.clone());
+        }
+        Ok(())
+    }
+
+    /// Keeps `owed` of the price that is held, and returns the rest.
+    pub(super) fn charge(&mut self, owed: Spend) {
+        if owed != self.it.contract.price {
+            (self.writes.refunded, self.writes.charged) =
+                (self.fees(&self.it.contract.price), self.fees(&owed));
+            for (grant, (fee, less)) in
+                self.chain.iter_mut().zip(self.writes.refunded.iter().zip(&self.writes.charged))
+            {
+                grant.reduce_fee(fee, less);
+                self.writes.grants.push(grant.clone());
+            }
+        }
+        self.it.charged = Some(owed);
+    }
+}

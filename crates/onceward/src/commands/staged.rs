@@ -1,0 +1,91 @@
+//! The last two steps of a staged operation: its actor's commit, and its receipts.
+
+use std::time::Duration;
+
+use clap::Args;
+use onceward_core::{
+    Digest, Uuid,
+    operation::{CommitRequest, Lifecycle},
+};
+use onceward_evidence::{Approvers, Receipt};
+use serde_json::json;
+
+use super::{
+    describe,
+    evidence::{invalid, or_newest},
+    follow::{MOMENT, Patience},
+    output::{Exit, Failure, Outcome, Report, Text, Tone},
+    review,
+    session::Session,
+};
+
+#[derive(Args)]
+pub(crate) struct Commit {
+    /// The operation [default: the only one that is prepared]
+    id: Option<Uuid>,
+    /// The idempotency key that you proposed it with [default: the operation's]
+    #[arg(long)]
+    key: Option<String>,
+    /// Commit only if this is the command that was prepared
+    #[arg(long, value_name = "DIGEST")]
+    command_hash: Option<Digest>,
+    #[command(flatten)]
+    patience: Patience,
+}
+
+#[derive(Args)]
+pub(crate) struct Fetch {
+    /// The operation [default: the newest that you can see]
+    id: Option<Uuid>,
+}
+
+pub(super) async fn commit(
+    Commit { id, key, command_hash, patience }: Commit,
+    session: &Session,
+) -> Outcome {
+    let view = match id {
+        Some(id) => session.client.operation(id, Duration::ZERO).await?,
+        None => review::only_one(Lifecycle::Admitted, session).await?,
+    };
+    let (id, prepared) = (view.operation.id, view.operation.commit_request());
+    let request = CommitRequest {
+        idempotency_key: key.unwrap_or(prepared.idempotency_key),
+        command_hash: command_hash.unwrap_or(prepared.command_hash),
+    };
+    let hold = if patience.waits() { Duration::ZERO } else { MOMENT };
+    let committed = session.client.commit(id, &request, hold).await;
+    let view = committed.map_err(|error| Failure::of_write(error, review::check(id)))?;
+    Ok(describe::operation::outcome(&patience.outcome(session, view).await?))
+}
+
+/// Prints the fullest one that the caller may have, alone, so that it can be sent to a file.
+pub(super) async fn receipt(Fetch { id }: Fetch, session: &Session) -> Outcome {
+    let receipts = session.client.receipts(or_newest(id, session).await?).await?;
+    let mut text = Text::default();
+    text.verbatim("", Tone::Plain, receipts.execution.as_ref().unwrap_or(&receipts.effect));
+    Ok(Report::new(&receipts, text, Exit::Done))
+}
+
+/// Reports on a receipt whose own signature holds.
+pub(super) fn verified(receipt: &Receipt, approvers: Option<&Approvers>) -> Outcome {
+    let Receipt { tenant, operation_id, state, execution, .. } = receipt;
+    let approvals = execution.as_ref().map_or(&[][..], |execution| &execution.approvals);
+    if let Some(approvers) = approvers {
+        approvers.check(tenant, *operation_id, approvals).map_err(|flaw| invalid(&flaw))?;
+    }
+    let kind = if execution.is_some() { "execution" } else { "effect" };
+    let mut text =
+        Text::saying(Tone::Good, format!("Verified: {kind} receipt of operation {operation_id}"));
+    text.field("operation", &receipt.operation);
+    text.field("target", describe::target(&receipt.target));
+    text.fields("input", describe::facts(&receipt.input));
+    text.field("lifecycle", format!("{} (commit {})", state.lifecycle, state.commit));
+    text.fields("why", &receipt.reason);
+    text.field("settled", receipt.settled_at);
+    text.fields("actor", execution.as_ref().map(|execution| &execution.actor));
+    let label = if approvers.is_some() { "signed by" } else { "approved by" };
+    text.fields(label, approvals.iter().map(|approval| &approval.approver));
+    let verdict =
+        json!({ "verified": true, "approversChecked": approvers.is_some(), "receipt": receipt });
+    Ok(Report::new(&verdict, text, Exit::Done))
+}

@@ -1,0 +1,78 @@
+"""An on-call agent: when an alert fires for a Deployment, it undoes the last change to it.
+
+Usage: ONCEWARD_URL=… ONCEWARD_TOKEN=… python3 agent.py MANDATE
+
+It checks none of its limits. Onceward holds it to them.
+"""
+
+import json
+import os
+import sys
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
+
+SET_IMAGE = "kubernetes.deployment.set_image.v1"
+ROLLBACK = "kubernetes.deployment.rollback_image.v1"
+
+
+def call(path: str, body: object = None) -> Any:
+    request = Request(
+        f"{os.environ['ONCEWARD_URL']}/v1/{path}",
+        data=None if body is None else json.dumps(body).encode(),
+        headers={
+            "Authorization": f"Bearer {os.environ['ONCEWARD_TOKEN']}",
+            "Content-Type": "application/json",
+            "Prefer": "wait=20",
+        },
+    )
+    with urlopen(request, timeout=60) as reply:
+        return json.load(reply)
+
+
+def roll_back(deployment: str) -> str:
+    """Says what came of it."""
+    query = urlencode({"target": json.dumps({"deployment": deployment})})
+    for view in call(f"targets?{query}")["items"]:
+        change = view.get("lastChange")
+        if change and change["operation"] == SET_IMAGE:
+            proposal = {
+                "operation": ROLLBACK,
+                "target": view["target"],
+                "input": {
+                    "image": change["before"],
+                    "compensatesOperationId": change["operationId"],
+                },
+                # However many alerts it causes, a change is undone once.
+                "idempotencyKey": f"undo-{change['operationId']}",
+            }
+            operation = call("operations", proposal)
+            why = (
+                operation["reason"]["code"]
+                if operation["reason"]
+                else operation["commit"]
+            )
+            return f"Rollback of {deployment}: {why}"
+    return f"No release of {deployment} to undo"
+
+
+def watch(mandate: str) -> None:
+    cursor = 0
+    while True:
+        inbox = call(f"{mandate}/events?after={cursor}")
+        cursor = inbox["cursor"]
+        for event in inbox["items"]:
+            if deployment := event.get("data", {}).get("labels", {}).get("deployment"):
+                report = roll_back(deployment)
+                print(report, flush=True)
+                call(f"{mandate}/notify", {"text": report})
+            call(f"{mandate}/usage", {"compute": {"alerts": 1}})
+
+
+if __name__ == "__main__":
+    try:
+        watch(f"mandates/{sys.argv[1]}")
+    except HTTPError as refusal:
+        problem = json.load(refusal)
+        sys.exit(f"{problem['code']}: {problem['detail']}")
