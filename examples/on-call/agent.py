@@ -14,6 +14,7 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 SET_IMAGE = "kubernetes.deployment.set_image.v1"
+ALERT = "KubeDeploymentRolloutStuck"
 ROLLBACK = "kubernetes.deployment.rollback_image.v1"
 
 
@@ -31,9 +32,10 @@ def call(path: str, body: object = None) -> Any:
         return json.load(reply)
 
 
-def roll_back(deployment: str) -> str:
+def roll_back(namespace: str, deployment: str, key: str) -> str:
     """Says what came of it."""
-    query = urlencode({"target": json.dumps({"deployment": deployment})})
+    wanted = {"namespace": namespace, "deployment": deployment}
+    query = urlencode({"target": json.dumps(wanted)})
     for view in call(f"targets?{query}")["items"]:
         change = view.get("lastChange")
         if change and change["operation"] == SET_IMAGE:
@@ -44,8 +46,8 @@ def roll_back(deployment: str) -> str:
                     "image": change["before"],
                     "compensatesOperationId": change["operationId"],
                 },
-                # However many alerts it causes, a change is undone once.
-                "idempotencyKey": f"undo-{change['operationId']}",
+                # A later alert may try again: Onceward undoes a change only once.
+                "idempotencyKey": key,
             }
             operation = call("operations", proposal)
             why = (
@@ -57,16 +59,30 @@ def roll_back(deployment: str) -> str:
     return f"No release of {deployment} to undo"
 
 
+def notify(mandate: str, text: str) -> None:
+    print(text, flush=True)
+    try:
+        call(f"{mandate}/notify", {"text": text})
+    except HTTPError as refusal:
+        # A quiet period or a limit is no reason to stop watching.
+        print(f"Not notified: {json.load(refusal)['code']}", flush=True)
+
+
 def watch(mandate: str) -> None:
     cursor = 0
     while True:
         inbox = call(f"{mandate}/events?after={cursor}")
-        cursor = inbox["cursor"]
-        for event in inbox["items"]:
-            if deployment := event.get("data", {}).get("labels", {}).get("deployment"):
-                report = roll_back(deployment)
-                print(report, flush=True)
-                call(f"{mandate}/notify", {"text": report})
+        first, cursor = cursor + inbox["missed"] + 1, inbox["cursor"]
+        for number, event in enumerate(inbox["items"], first):
+            match event.get("data", {}).get("labels"):
+                case {
+                    "alertname": name,
+                    "namespace": namespace,
+                    "deployment": deployment,
+                } if name == ALERT:
+                    notify(
+                        mandate, roll_back(namespace, deployment, f"{mandate}/{number}")
+                    )
             call(f"{mandate}/usage", {"compute": {"alerts": 1}})
 
 

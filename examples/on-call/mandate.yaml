@@ -11,7 +11,7 @@ notifications: { count: 10, per: 1h }
 quiet: { timeZone: Europe/Berlin, periods: [] }
 budget: { money: {}, compute: { alerts: 500 } }
 data:
-  fields: [/data/labels/alertname, /data/labels/deployment]
+  fields: [/data/labels/alertname, /data/labels/namespace, /data/labels/deployment]
   retention: 15m
 renewal: { every: 12h }
 lifetime: 168h

@@ -10,12 +10,17 @@ import subprocess
 import sys
 
 
+PREPARED = 4
+
+
 def onceward(*arguments: str) -> None:
     """Ends this program as the command ends, so that a refusal or an UNKNOWN is not retried."""
     code = subprocess.run(
         ["onceward", *arguments], stdout=sys.stderr, check=False
     ).returncode
-    if code != 0:
+    if code == PREPARED and arguments[0] == "propose":
+        onceward("commit", "--wait")
+    elif code != 0:
         sys.exit(code)
 
 

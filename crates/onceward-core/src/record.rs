@@ -7,7 +7,7 @@ use uuid::Uuid;
 use crate::{
     Reads, Snapshot, Time, Writes,
     agents::{self, Agent, Installation, Invocation, Release, Workspace},
-    profiles::{KeyUse, Post, mandate::Mandate, session::Session, task::Task},
+    profiles::{self, KeyUse, Post, mandate::Mandate, session::Session, task::Task},
 };
 
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -98,6 +98,21 @@ impl Record {
             Self::Mandate(mandate) => mandate.reads(),
             other => Reads::records([other.filed().0]),
         }
+    }
+
+    /// Ends each record in the snapshot that rests on a revoked grant.
+    pub fn end_if_revoked(snapshot: &Snapshot) -> Writes {
+        let mut writes = Writes::default();
+        let Some(reason) = profiles::revoked(&snapshot.grants) else { return writes };
+        for record in &snapshot.records.0 {
+            match record {
+                Self::Task(task) => task.lose_grant(reason.clone(), snapshot, &mut writes),
+                Self::Session(session) => session.lose_grant(snapshot, &mut writes),
+                Self::Mandate(mandate) => mandate.lose_grant(reason.clone(), snapshot, &mut writes),
+                _ => {}
+            }
+        }
+        writes
     }
 
     /// Does to each record in the snapshot what the passing of time requires.

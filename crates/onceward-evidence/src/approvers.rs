@@ -28,7 +28,8 @@ impl FromStr for Approvers {
 }
 
 impl Approvers {
-    /// The file may serve Git too, so a key of another kind or namespace is passed over.
+    /// The file may serve Git too, so a key of another kind or namespace is passed over. So is one
+    /// with any other option, since that could only narrow what the key is good for.
     fn add(&mut self, line: &str) -> Result<(), &'static str> {
         let is_key_type =
             |word: &&str| ["ssh-", "ecdsa-", "sk-"].iter().any(|it| word.starts_with(it));
@@ -39,13 +40,11 @@ impl Approvers {
             }
             _ => return Err("expected NAME ssh-ed25519 KEY"),
         };
-        let namespaces = options.map(|options| {
+        let is_ours = options.is_none_or(|options| {
             let list = options.strip_prefix("namespaces=\"").and_then(|it| it.strip_suffix('"'));
-            list.filter(|list| !list.contains('"'))
-                .ok_or("the only option that is understood is namespaces")
+            let list = list.filter(|list| !list.contains('"'));
+            list.is_some_and(|list| list.split(',').any(|it| [NAMESPACE, "*"].contains(&it)))
         });
-        let is_ours =
-            namespaces.transpose()?.is_none_or(|list| list.split(',').any(|it| it == NAMESPACE));
         if is_ours && key[0] == "ssh-ed25519" {
             let key: SshKey = key.join(" ").parse()?;
             for name in names.trim_matches('"').split(',') {
@@ -55,7 +54,8 @@ impl Approvers {
         Ok(())
     }
 
-    /// Succeeds if there is an approval, and each is signed by a key of its approver's alone.
+    /// Succeeds if there is an approval, and each is signed by a key of its approver's that no
+    /// other of them has.
     pub fn check(&self, tenant: &str, operation: Uuid, approvals: &[Approval]) -> Result<(), Flaw> {
         if approvals.is_empty() {
             return Err(Flaw::Unapproved("it has no approval".into()));
@@ -65,6 +65,12 @@ impl Approvers {
         approvals.iter().try_for_each(|approval| {
             let others = approvals.iter().filter(|other| other.approver != approval.approver);
             let (mut own, shared) = (keys_of(approval), Vec::from_iter(others.flat_map(keys_of)));
+            if own.is_empty() {
+                return Err(Flaw::Unapproved(format!(
+                    "no line has the exact name {}, an Ed25519 key, and no option but namespaces",
+                    approval.approver
+                )));
+            }
             own.retain(|key| !shared.contains(key));
             let signed = approval.check_signed(tenant, operation, &own);
             signed

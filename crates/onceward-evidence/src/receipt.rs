@@ -1,5 +1,7 @@
 //! Short signed statements of what came of an operation. A bundle has the proof behind them.
 
+use std::collections::BTreeSet;
+
 use onceward_core::{
     Code, Digest, Reason, Time, Uuid,
     ledger::Head,
@@ -91,9 +93,22 @@ impl Receipt {
     /// `None` unless `token` says that it is a receipt.
     pub fn verify(token: &str, keys: &KeySet) -> Option<Result<Self, Flaw>> {
         let jwt = Jwt::read(EFFECT, token).or_else(|| Jwt::read(EXECUTION, token))?;
-        Some(jwt.claims(keys).ok_or_else(|| match keys.get(&jwt.key_id) {
+        let receipt = jwt.claims(keys).ok_or_else(|| match keys.get(&jwt.key_id) {
             Some(_) => Flaw::BadSignature,
             None => Flaw::UnknownKey(vec![jwt.key_id]),
-        }))
+        });
+        Some(receipt.and_then(Self::consistent))
+    }
+
+    fn consistent(self) -> Result<Self, Flaw> {
+        let mut approvers = BTreeSet::new();
+        let counts = self.execution.iter().flat_map(|it| &it.approvals).all(|approval| {
+            let bound = Some((approval.command_hash, approval.dispatch_hash));
+            bound == self.command_hash.zip(self.dispatch_hash)
+                && approvers.insert(&approval.approver)
+        });
+        let flaw =
+            || Flaw::Inconsistent("an approval counts twice, or binds another command".into());
+        counts.then_some(self).ok_or_else(flaw)
     }
 }

@@ -163,6 +163,11 @@ fn check_staging(bundle: &Bundle) -> Result<(), Flaw> {
         is_staged == has_event(bundle, "staged", None),
         "it and its events disagree on its staging",
     )?;
+    let workers = bundle.events.iter().filter(|event| event.kind == "commit_requested");
+    let workers = workers.filter_map(|event| event.data.get("worker")?.as_str());
+    let committers = operation.staging.iter().flat_map(|staging| &staging.committers);
+    let agree = committers.eq(BTreeSet::from_iter(workers));
+    require(agree, "it and its events disagree on who committed it")?;
     if !is_staged || operation.attempts.is_empty() {
         return Ok(());
     }

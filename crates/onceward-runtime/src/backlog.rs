@@ -2,9 +2,13 @@
 
 use std::num::NonZeroU32;
 
-use onceward_core::{Code, Reason, operation::Operation};
+use onceward_core::{Code, Reason, operation::Operation, profiles::is_actor};
 
-use crate::{ConnectionName, Place, Places, Runtime, claim::Case, places::has_room};
+use crate::{
+    ConnectionName, Place, Places, Runtime,
+    claim::Case,
+    places::{Shares, has_room},
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct BacklogLimits {
@@ -41,7 +45,8 @@ impl Runtime {
         operation: &Operation,
     ) -> Result<(Place<ConnectionName>, Option<Place<String>>), Reason> {
         let Backlog { connections, lanes } = &self.backlog;
-        let actor = format!("{} {}", operation.tenant, operation.actor);
+        let acting = operation.under.as_ref().map_or(&operation.actor, |under| &under.by);
+        let actor = format!("{} {acting}", operation.tenant);
         let adapter = self.adapter_of(operation).ok().filter(|_| operation.yields());
         let in_lane = adapter.map(|adapter| {
             let place = lanes.take(adapter.lane(self.subject_of(operation)), actor.clone());
@@ -62,7 +67,8 @@ impl Runtime {
             return Ok(());
         }
         let (operation, Backlog { connections, lanes }) = (&case.operation, &self.backlog);
-        let admit = |waiting, what, limit| match has_room(&waiting, &operation.actor, limit) {
+        let own = sharer(&operation.actor);
+        let admit = |waiting, what, limit| match has_room(&shares(waiting), own, limit) {
             true => Ok(()),
             false => Err(full(what, limit)),
         };
@@ -71,6 +77,19 @@ impl Runtime {
         let for_connection = self.store.backlog(ConnectionName::of(operation)).await?;
         admit(for_connection, "this connection", connections.limit())
     }
+}
+
+/// Anyone can make more tasks and sessions, so they all have one share.
+fn sharer(actor: &str) -> &str {
+    if is_actor(actor) { "" } else { actor }
+}
+
+fn shares(by_actor: Shares) -> Shares {
+    let mut shares = Shares::new();
+    for (actor, count) in by_actor {
+        *shares.entry(sharer(&actor).into()).or_default() += count;
+    }
+    shares
 }
 
 fn full(what: &str, limit: NonZeroU32) -> Reason {

@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use onceward_core::{
-    Digest, Reads, Reason,
-    operation::{self, Choice, Operation, Proposal},
+    Digest, OperationKey, Reads, Reason,
+    operation::{self, Choice, Operation, Proposal, TaskCall},
     rules::{Offer, Principal},
     scope::{Input, Target},
 };
@@ -42,8 +42,7 @@ impl Runtime {
         let digest = operation::call_digest(&operation, &target, &input);
         let idempotency_key = match idempotency_key {
             Some(key) => key,
-            // A successor repeats its predecessor's calls however late, and in any order.
-            None if caller.under.is_some() => operation::derived_key(digest, None),
+            None if caller.under.is_some() => self.key_in_task(caller, digest).await?,
             None => {
                 let last = self.last_identical(caller, digest).await?;
                 if let Some(earlier) = self.absorbing(last.as_ref()).await? {
@@ -63,6 +62,25 @@ impl Runtime {
             idempotency_key,
         };
         self.submit(caller, proposal, Choice::AnyWithRoom, wait).await
+    }
+
+    async fn key_in_task(&self, caller: &Principal, call: Digest) -> Result<String, Reason> {
+        let mut call = TaskCall::new(call);
+        while let Some(earlier) = self.keyed(&caller.tenant, &caller.name, call.key()).await?
+            && call.passes(&earlier, || (self.new_id)())
+        {}
+        Ok(call.key().into())
+    }
+
+    pub(crate) async fn keyed(
+        &self,
+        tenant: &str,
+        actor: &str,
+        key: &str,
+    ) -> Result<Option<Operation>, Reason> {
+        let (tenant, actor, key) = (tenant.into(), actor.into(), key.into());
+        let operation = Some(OperationKey::Idempotency { tenant, actor, key });
+        Ok(self.store.read(Reads { operation, ..Reads::default() }).await?.operation)
     }
 
     /// One that is unsettled comes first: a later one may only have been refused because of it.

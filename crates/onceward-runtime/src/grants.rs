@@ -6,7 +6,7 @@ use onceward_core::{
     Code, GrantKey, Reads, Reason, Snapshot, Time, Uuid, Writes,
     api::{GrantFilter, GrantView, Me, Page, Revoked, TypeView},
     grant::{self, Grant, GrantRequest},
-    operation::Commit,
+    operation::{Commit, Operation},
     rules::{Kind, Principal, Rules, Tenant},
 };
 
@@ -67,6 +67,7 @@ impl Runtime {
         })
         .await?;
         let in_flight = self.sweep_under(&lineage).await?;
+        self.end_all_under(&caller.tenant, id).await?;
         Ok(Revoked { grant: self.grant(caller, id).await?, in_flight })
     }
 
@@ -81,11 +82,16 @@ impl Runtime {
             if operation.state.commit == Commit::Unknown {
                 in_flight.push(operation.id);
             } else {
-                // The claim would refuse it anyway; this spares people a pointless review.
-                self.advance(Case { operation, original: None, look: None, refusal: None }).await?;
+                self.guard_again(operation).await?;
             }
         }
         Ok(in_flight)
+    }
+
+    /// Refuses now what the claim would refuse later, and gives the operation as it then stands.
+    pub(crate) async fn guard_again(&self, operation: Operation) -> Result<Operation, Reason> {
+        let original = self.original_of(&operation).await?;
+        Ok(self.advance(Case { operation, original, look: None, refusal: None }).await?.operation)
     }
 
     pub async fn me(&self, caller: &Principal) -> Result<Me, Reason> {

@@ -34,7 +34,14 @@ impl Runtime {
             due.iter().map(Record::reads).partition(|reads| reads.grants == GrantKey::default());
         let together = Reads::records(plain.into_iter().flat_map(|reads| reads.records));
         for reads in with_grants.into_iter().chain([together]).filter(|it| !it.records.is_empty()) {
-            self.apply(reads, |snapshot| Record::tend(&snapshot)).await?;
+            let tended = self.transact(reads, |_, snapshot| {
+                let writes = Record::tend(&snapshot);
+                let changed = writes.records.clone();
+                (writes, changed)
+            });
+            for record in tended.await? {
+                self.clear_after(&record).await;
+            }
         }
         Ok(due.len() == PER_TRANSACTION as usize)
     }

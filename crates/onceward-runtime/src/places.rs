@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, num::NonZeroU32, sync::Arc};
 use parking_lot::Mutex;
 
 /// How many places each holder has in one queue.
-type Shares = BTreeMap<String, u32>;
+pub(crate) type Shares = BTreeMap<String, u32>;
 
 /// Anyone may join a queue that is below its limit. A full one still admits whoever has less than
 /// an equal share of the limit, so n holders can stretch it to about 1 + ln n times that.

@@ -147,7 +147,12 @@ impl Runtime {
             Some(_) => Ok(chains.pop().unwrap_or_default()),
             None => {
                 chains.retain(|chain| grant::check_live(chain, tenant, snapshot.now).is_ok());
-                proposal.choose(kind, chains, choice)
+                let witness = proposal.nearest_mandate(&chains);
+                proposal.choose(kind, chains, choice).inspect_err(|why| {
+                    // Or an agent could keep its overreach out of its feed, by naming no grant.
+                    snapshot.grants =
+                        witness.filter(|_| why.code == Code::OutOfScope).unwrap_or_default();
+                })
             }
         };
         let refusal = chosen.map(|chain| snapshot.grants = chain).err();

@@ -1,6 +1,6 @@
 //! A session's WebSocket. It holds no state: it only sends and reads frames as `/frames` does.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{convert::Infallible, future::pending, sync::Arc, time::Duration};
 
 use axum::{
     Extension,
@@ -14,7 +14,6 @@ use axum::{
     http::HeaderMap,
     response::Response,
 };
-use futures_util::{StreamExt, stream};
 use onceward_core::{
     Code, Reason, Uuid,
     profiles::{
@@ -24,7 +23,10 @@ use onceward_core::{
     rules::Principal,
 };
 use serde_json::{Value, json};
-use tokio::time::{Instant, timeout};
+use tokio::{
+    sync::mpsc,
+    time::{Instant, timeout},
+};
 
 use crate::{
     extract::{self, Caller, Filter, Id},
@@ -70,6 +72,8 @@ pub(crate) async fn open(
     }))
 }
 
+type News = Result<Frames, Reason>;
+
 struct Seat {
     app: App,
     caller: Principal,
@@ -81,11 +85,28 @@ impl Seat {
     /// Gives the code to close with, if the other side is still there.
     async fn converse(&self, socket: &mut WebSocket, welcome: Value, after: u64) -> Option<u16> {
         say(socket, welcome).await?;
-        let mut news = pin!(stream::unfold(after, |after| async move {
+        // A read that stood still while a frame is taken would keep the connection which that needs.
+        let (reader, news) = mpsc::channel(1);
+        tokio::select! {
+            never = self.keep_reading(after, reader) => match never {},
+            code = self.exchange(socket, news) => code,
+        }
+    }
+
+    async fn keep_reading(&self, mut after: u64, reader: mpsc::Sender<News>) -> Infallible {
+        while let Ok(place) = reader.reserve().await {
             let frames = self.read(after).await;
-            let cursor = frames.as_ref().map_or(after, |frames| frames.cursor);
-            Some((frames, cursor))
-        }));
+            after = frames.as_ref().map_or(after, |frames| frames.cursor);
+            place.send(frames);
+        }
+        pending().await
+    }
+
+    async fn exchange(
+        &self,
+        socket: &mut WebSocket,
+        mut news: mpsc::Receiver<News>,
+    ) -> Option<u16> {
         loop {
             tokio::select! {
                 () = self.app.runtime.until_stopping() => return Some(close_code::AWAY),
@@ -98,7 +119,7 @@ impl Seat {
                     Ok(_) => {}
                     Err(_) => return Some(close_code::PROTOCOL),
                 },
-                frames = news.next() => match frames? {
+                frames = news.recv() => match frames? {
                     Ok(frames) if frames.status == SessionStatus::Open => relay(socket, frames).await?,
                     Ok(last) => return relay(socket, last).await.map(|()| close_code::NORMAL),
                     Err(reason) => {
@@ -114,7 +135,7 @@ impl Seat {
         self.app.agents.check_caller(&extract::identify(&self.app, &self.headers).await?).await
     }
 
-    async fn read(&self, after: u64) -> Result<Frames, Reason> {
+    async fn read(&self, after: u64) -> News {
         let frames = self.app.runtime.frames(&self.caller, self.id, after, HEARTBEAT).await?;
         self.check_token().await.map(|()| frames)
     }

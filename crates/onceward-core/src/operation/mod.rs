@@ -38,7 +38,7 @@ pub use self::{
     observation::{Observed, Sighting, observe},
     proposal::{Choice, Proposal},
     release::{Vacated, WayOut, sign_release},
-    repeat::{call_digest, derived_key},
+    repeat::{TaskCall, call_digest, derived_key},
     resend::resend,
     restore::after_restore,
     review::{Approval, Binding, Endorsement, Review, approve, reject},
@@ -152,6 +152,9 @@ pub struct Link {
     pub holder: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bond: Option<Bond>,
+    /// The admin who made a task or a session with another's grant.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub creator: Option<String>,
 }
 
 /// What the operation keeps of its enrollment, which may change or go while it is unsettled.
@@ -264,12 +267,15 @@ impl Operation {
     }
 
     /// Those whose calls led to it, then the holders in its chain. For a task or a session, it has
-    /// the identity that acted in its name.
+    /// its creator and those who proposed or committed in its name.
     pub(crate) fn answerable(&self) -> impl Iterator<Item = &str> {
         let callers = self.origin.iter().flat_map(|origin| &origin.callers).map(String::as_str);
         let alone = self.chain.is_empty().then_some(self.actor.as_str());
         let holders = self.holders().chain(alone).filter(|name| !profiles::is_actor(name));
-        callers.chain(holders).chain(self.under.as_ref().map(|under| under.by.as_str()))
+        let creators = self.chain.iter().filter_map(|link| link.creator.as_ref());
+        let committers = self.staging.iter().flat_map(|staging| &staging.committers);
+        let acting = creators.chain(self.under.as_ref().map(|under| &under.by)).chain(committers);
+        callers.chain(holders).chain(acting.map(String::as_str))
     }
 
     pub fn writes(&self) -> bool {

@@ -9,6 +9,7 @@ use crate::{
     Code, Digest, Reason, Remark, Time,
     grant::{Grant, Room},
     ledger::Head,
+    profiles::{self, Bond},
     rules::{Assurance, Behavior, OperationType, Principal, Tenant},
     scope::{Input, Mistake, Target},
 };
@@ -121,6 +122,14 @@ impl Proposal {
         })
     }
 
+    /// The one of `chains` whose mandate witnesses the refusal, should none of them fit.
+    pub fn nearest_mandate(&self, chains: &[Vec<Grant>]) -> Option<Vec<Grant>> {
+        let is_mandate = |grant: &Grant| matches!(grant.bond, Some(Bond::Mandate(_)));
+        let has_type = |grant: &Grant| grant.terms.scope.operations.contains(&self.operation);
+        let mandated = chains.iter().filter(|chain| chain.iter().any(is_mandate));
+        mandated.max_by_key(|chain| chain.iter().all(has_type)).cloned()
+    }
+
     /// The operation before any decision. [`advance`](super::advance) stamps and stores it.
     pub fn open(
         self,
@@ -134,6 +143,9 @@ impl Proposal {
             grant: grant.id,
             holder: grant.holder.clone(),
             bond: grant.bond,
+            creator: grant.issuer.clone().filter(|issuer| {
+                profiles::is_actor(&grant.holder) && chain.iter().all(|it| it.holder != *issuer)
+            }),
         };
         let named =
             self.input.get("compensatesOperationId").filter(|_| kind.compensation.is_some());

@@ -1,8 +1,9 @@
 //! Calls that come without a key, from clients that resend by themselves.
 
 use serde_json::json;
+use uuid::Uuid;
 
-use super::Operation;
+use super::{Lifecycle, Operation};
 use crate::{
     Code, Digest, Time,
     rules::Enrollment,
@@ -20,6 +21,41 @@ pub fn call_digest(operation: &str, target: &Target, input: &Input) -> Digest {
 pub fn derived_key(call: Digest, previous: Option<&Operation>) -> String {
     let previous = previous.map(|operation| operation.id);
     format!("call:{}", Digest::of("onceward/call-key/v1", &(call, previous)))
+}
+
+/// Finds the key of a keyless call under a task. A successor repeats its predecessor's calls however
+/// late and in any order, so each attaches for good, unless that would only repeat an old answer.
+pub struct TaskCall {
+    key: String,
+    refusals: u8,
+}
+
+impl TaskCall {
+    /// Each costs a lookup, so after this many the last one stands.
+    const MAX_REFUSALS: u8 = 100;
+
+    pub fn new(call: Digest) -> Self {
+        Self { key: derived_key(call, None), refusals: 0 }
+    }
+
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// Given the operation that has the key, moves to another key and says whether it did.
+    pub fn passes(&mut self, earlier: &Operation, fresh: impl FnOnce() -> Uuid) -> bool {
+        let may_pass_now =
+            earlier.state.lifecycle == Lifecycle::Denied && earlier.review.rejection.is_none();
+        if earlier.is_plain_read() && earlier.state.is_settled() {
+            self.key = fresh().to_string();
+        } else if may_pass_now && self.refusals < Self::MAX_REFUSALS {
+            self.key = derived_key(earlier.call_digest(), Some(earlier));
+            self.refusals += 1;
+        } else {
+            return false;
+        }
+        true
+    }
 }
 
 impl Operation {
@@ -56,11 +92,14 @@ impl Operation {
         let window =
             self.enrollment.as_ref().map_or(Enrollment::REPEAT_WINDOW, |e| e.repeat_window);
         let was_busy = self.reason.as_ref().is_some_and(|reason| reason.code == Code::ResourceBusy);
-        // Reading again is harmless and wanted, unless it would take another review.
-        let is_plain_read = !self.writes() && self.review.required == 0;
         let ours = (self.wrote_at().unwrap_or(settled_at), self.id);
         let overtaken =
             latest_write.is_some_and(|last| last.wrote_at().is_some_and(|at| (at, last.id) > ours));
-        now < settled_at + window && !was_busy && !is_plain_read && !overtaken
+        now < settled_at + window && !was_busy && !self.is_plain_read() && !overtaken
+    }
+
+    /// Reading again is harmless and wanted, unless it would take another review.
+    fn is_plain_read(&self) -> bool {
+        !self.writes() && self.review.required == 0
     }
 }

@@ -128,6 +128,7 @@ pub fn approve(
     let shown = Binding { version, command_hash, dispatch_hash };
     review(rules, snapshot, original, caller, |transition| {
         let (now, operation) = (transition.now, &mut transition.operation);
+        operation.check_under_review()?;
         if operation.binding() != Some(shown) {
             let message = "version, commandHash and dispatchHash are not this operation's";
             return Err(Code::ApprovalMismatch.because(message));
@@ -155,7 +156,7 @@ pub fn approve(
     })
 }
 
-/// Ends the operation with the caller's refusal.
+/// Ends the operation with the caller's refusal. A staged one can be refused until its commit.
 pub fn reject(
     rules: &Rules,
     snapshot: Snapshot,
@@ -167,6 +168,9 @@ pub fn reject(
         return (Writes::default(), Err(flaw));
     }
     review(rules, snapshot, original, caller, |transition| {
+        if !transition.operation.awaits_someone() {
+            transition.operation.check_under_review()?;
+        }
         let (by, at) = (caller.name.clone(), transition.now);
         let refusal = Code::ReviewRejected.because(format!("{by} rejected it: {reason}"));
         transition.operation.review.rejection = Some(Remark { by, at, reason });
@@ -193,7 +197,6 @@ fn review(
     }
     let answer = (rules.tenant(&caller.tenant))
         .and_then(|tenant| transition.operation.check_reviewer(&caller.name, tenant))
-        .and_then(|()| transition.operation.check_under_review())
         .and_then(|()| decide(&mut transition));
     (transition.finish(), answer)
 }

@@ -1,5 +1,7 @@
 //! High-risk actions: prepared, approved with signatures, and then committed by their actor.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -21,6 +23,9 @@ pub struct Staging {
     /// When that wait ends.
     pub commit_by: Option<Time>,
     pub committed_at: Option<Time>,
+    /// The workers who committed it, if its actor is a task.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub committers: BTreeSet<String>,
 }
 
 /// Names the one action that was prepared.
@@ -150,10 +155,12 @@ impl Transition {
             }
             _ if staging.committed_at.is_some() => Ok(()),
             (Lifecycle::Admitted, _) => {
+                let worker = caller.under.as_ref().map(|under| &under.by);
                 staging.committed_at = Some(self.now);
+                staging.committers.extend(worker.cloned());
                 (operation.state.lifecycle, operation.next_check_at) =
                     (Lifecycle::Revalidating, Some(self.now));
-                self.record("commit_requested", Some(&caller.name), json!({}));
+                self.record("commit_requested", Some(&caller.name), json!({ "worker": worker }));
                 Ok(())
             }
             (Lifecycle::Denied, Some(reason)) => Err(reason.clone().about(operation.id)),

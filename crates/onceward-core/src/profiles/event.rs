@@ -12,6 +12,7 @@ use crate::{
 
 /// Only the ledger has types that start with this.
 const OWN: &str = "dev.onceward.";
+const ALERT: &str = "io.prometheus.alertmanager.";
 const MAX_ATTRIBUTE_BYTES: usize = 255;
 const MAX_EVENT_BYTES: usize = 64 * 1024;
 const MAX_TYPES: usize = 64;
@@ -86,8 +87,8 @@ impl CloudEvent {
         Ok(Self { kind, identity, whole })
     }
 
-    /// One event for each alert. Alertmanager repeats an alert that goes on firing, under one id.
-    pub fn of_alertmanager(webhook: &Value) -> Result<Vec<Self>, Reason> {
+    /// An event or a flaw for each alert. Alertmanager repeats one that goes on firing, under one id.
+    pub fn of_alertmanager(webhook: &Value) -> Result<Vec<Result<Self, Reason>>, Reason> {
         let alerts = webhook.get("alerts").and_then(Value::as_array);
         let alerts = alerts.ok_or_else(|| Code::InvalidEvent.because("alerts: expected a list"))?;
         let event = |(index, alert): (usize, &Value)| {
@@ -101,13 +102,18 @@ impl CloudEvent {
                 .ok_or_else(|| flawed("it has no labels"))?;
             let id =
                 Digest::of("onceward/alert/v1", &json!([labels, alert.get("startsAt"), status]));
+            let time = alert.get(if status == "firing" { "startsAt" } else { "endsAt" });
             Self::read(json!({
                 "specversion": "1.0", "id": id, "source": "alertmanager",
-                "type": format!("io.prometheus.alertmanager.{status}"), "data": alert,
+                "type": format!("{ALERT}{status}"), "time": time, "data": alert,
             }))
             .map_err(|why| flawed(&why.message))
         };
-        alerts.iter().enumerate().map(event).collect()
+        Ok(alerts.iter().enumerate().map(event).collect())
+    }
+
+    pub(super) fn is_alert(&self) -> bool {
+        self.kind.starts_with(ALERT)
     }
 
     /// `None` unless it is an operation's. Other subjects include mandates, whose feeds would feed

@@ -24,7 +24,7 @@ pub use self::{
 use self::{mandate::Mandate, session::Session, task::Task};
 use crate::{
     Code, Reads, Reason, Snapshot, Span, Time,
-    grant::{self, Grant, Limits, Terms},
+    grant::{self, Grant, Limits, Spend, Terms},
     operation::Operation,
     reason::invalid,
     record::{Kind, Records, label},
@@ -91,7 +91,7 @@ impl fmt::Display for Bond {
 }
 
 /// Whether `name` is a task's or a session's. No other name has a colon.
-pub(crate) fn is_actor(name: &str) -> bool {
+pub fn is_actor(name: &str) -> bool {
     name.contains(':')
 }
 
@@ -103,6 +103,30 @@ pub fn involving(name: &str) -> String {
 /// The word that finds those with this status.
 pub fn with_status(status: impl ToString) -> String {
     label("S", &status.to_string())
+}
+
+/// The word that finds those which have not ended, and end if `grant` is revoked.
+pub fn resting_on(grant: Uuid) -> String {
+    label("G", &grant.to_string())
+}
+
+/// Why a task, session or mandate with this chain is over, if that is a revocation.
+pub(crate) fn revoked(chain: &[Grant]) -> Option<Reason> {
+    let grant = chain.iter().find(|grant| grant.revocation.is_some())?;
+    Some(Code::GrantRevoked.because(format!("grant {} was revoked", grant.id)))
+}
+
+/// A mistyped limit would limit nothing, and each unit of a price stays in every grant above it.
+fn check_units(field: &str, spend: &Spend, chain: &[Grant], tenant: &Tenant) -> Result<(), Reason> {
+    let is_limited =
+        |unit: &str| chain.first().is_some_and(|root| root.terms.limits.spend.contains_key(unit));
+    let unknown = spend.keys().find(|unit| !is_limited(unit) && !tenant.spends(unit));
+    unknown.map_or(Ok(()), |unit| {
+        Err(invalid(
+            field,
+            format!("no operation spends {unit:?}, and the root grant has no limit of it"),
+        ))
+    })
 }
 
 impl Lease {
@@ -134,8 +158,10 @@ pub(crate) fn admit(
     now: Time,
 ) -> Result<u8, Reason> {
     let under = operation.under.as_ref();
-    if let Some(Under { by, .. }) = under.filter(|under| tenant.identity(&under.by).is_none()) {
-        return Err(Code::IdentityRemoved.because(format!("{by} is no longer registered")));
+    let committers = operation.staging.iter().flat_map(|staging| &staging.committers);
+    let mut acting = under.map(|under| &under.by).into_iter().chain(committers);
+    if let Some(gone) = acting.find(|name| tenant.identity(name).is_none()) {
+        return Err(Code::IdentityRemoved.because(format!("{gone} is no longer registered")));
     }
     operation.bonds().try_fold(0, |approvals, bond| {
         Ok(approvals.max(match bond {

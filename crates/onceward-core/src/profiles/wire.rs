@@ -168,6 +168,8 @@ pub struct Killed {
     #[serde(flatten)]
     pub mandate: Mandate,
     pub in_flight: Vec<Uuid>,
+    /// The live grants under which its agent can still act.
+    pub other_grants: Vec<Uuid>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]

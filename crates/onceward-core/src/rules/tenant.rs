@@ -259,6 +259,14 @@ impl Tenant {
         Ok(())
     }
 
+    /// Whether some enrolled operation spends `unit`.
+    pub(crate) fn spends(&self, unit: &str) -> bool {
+        self.enrollments.values().any(|Enrollment { scope, spends, .. }| {
+            let mut kinds = scope.operations.iter().filter_map(|name| self.types.get(name).ok());
+            spends.contains_key(unit) || kinds.any(|kind| kind.spends.contains_key(unit))
+        })
+    }
+
     fn standing_terms(&self, grant: &StandingGrant) -> Result<Terms, Mistake> {
         let Some(Enrollment { scope: enrolled, spends, .. }) =
             self.enrollments.get(&grant.enrollment)

@@ -39,7 +39,7 @@ impl Selector {
         }
     }
 
-    fn contains(&self, value: &str) -> bool {
+    pub(crate) fn contains(&self, value: &str) -> bool {
         match self {
             Self::Any => true,
             Self::Among(values) => values.contains(value),

@@ -34,16 +34,15 @@ impl Runtime {
         }
         let tenant = self.rules.tenant(&caller.tenant)?;
         events.iter().try_for_each(|event| event.check_publisher(caller, tenant))?;
-        let (live, tenant) = (self.live_mandates(&caller.tenant).await?, &caller.tenant);
+        let live = self.live_mandates(&caller.tenant).await?;
         let mut published = Published { events: events.len(), deliveries: 0 };
         for event in events {
             let subscribers = live.iter().filter(|it| it.terms.events.include(&event.kind));
-            let mut keys = Vec::from_iter(subscribers.map(|it| Mandate::key(tenant, it.id)));
+            let keys = Vec::from_iter(subscribers.flat_map(|it| it.keys_for(caller, &event)));
             if !keys.is_empty() {
-                keys.push(event.key(tenant));
-                let tenant = tenant.clone();
+                let publisher = caller.clone();
                 let deliver = move |rules: &Rules, snapshot| {
-                    mandate::deliver(rules, &snapshot, tenant, &event)
+                    mandate::deliver(rules, &snapshot, &publisher, &event)
                 };
                 published.deliveries += self.try_transact(Reads::records(keys), deliver).await?;
             }

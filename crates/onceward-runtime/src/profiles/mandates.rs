@@ -4,7 +4,7 @@ use onceward_core::{
     Code, Reads, Reason, Uuid,
     api::Page,
     profiles::{
-        mandate::{Activity, Control, Mandate, MandateTerms},
+        mandate::{Activity, Control, Mandate, MandateStatus, MandateTerms},
         wire::{FeedItem, Killed, ProfileFilter},
     },
     rules::{Principal, Rules},
@@ -48,7 +48,7 @@ impl Runtime {
         caller: &Principal,
         filter: ProfileFilter,
     ) -> Result<Page<Mandate>, Reason> {
-        self.list_for(caller, filter).await
+        self.list_for::<_, MandateStatus>(caller, filter).await
     }
 
     pub async fn control_mandate(
@@ -72,7 +72,11 @@ impl Runtime {
         reason: String,
     ) -> Result<Killed, Reason> {
         let mandate = self.control_mandate(caller, id, Control::Kill(reason)).await?;
-        Ok(Killed { in_flight: self.sweep_under(&mandate.grants).await?, mandate })
+        let in_flight = self.sweep_under(&mandate.grants).await?;
+        let (_, chains) =
+            self.live_chains(&Principal::new(&mandate.tenant, &mandate.terms.agent)).await?;
+        let other_grants = chains.iter().filter_map(|chain| Some(chain.last()?.id)).collect();
+        Ok(Killed { mandate, in_flight, other_grants })
     }
 
     pub async fn note_activity(

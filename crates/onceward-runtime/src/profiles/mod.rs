@@ -1,5 +1,6 @@
 //! Tasks, sessions and mandates: what their use cases share.
 
+mod endings;
 mod events;
 mod mandates;
 mod sessions;
@@ -7,13 +8,15 @@ mod tasks;
 mod waiting;
 
 use onceward_core::{
-    Reads, Reason, Uuid,
+    Code, Reads, Reason, Uuid,
     api::Page,
     operation::Operation,
     profiles::{Bond, involving, session::Session, task::Task, wire::ProfileFilter, with_status},
     record::{Kind, Record, Records},
     rules::Principal,
 };
+use serde::de::DeserializeOwned;
+use serde_json::json;
 
 use crate::{Order, RecordQuery, Runtime, paging};
 
@@ -28,13 +31,15 @@ impl Runtime {
     }
 
     /// Overseers list the tenant's; everyone else, those in which they have a part.
-    async fn list_for<T: Kind>(
+    async fn list_for<T: Kind, Status: DeserializeOwned>(
         &self,
         caller: &Principal,
         filter: ProfileFilter,
     ) -> Result<Page<T>, Reason> {
         let ProfileFilter { status, queue, cursor, limit } = filter;
         paging::size(limit, &[("status", &status), ("queue", &queue)])?;
+        serde_json::from_value::<Option<Status>>(json!(status))
+            .map_err(|why| Code::InvalidRequest.because(format!("status: {why}")))?;
         let sees_all = self.rules.tenant(&caller.tenant)?.is_overseer(&caller.name);
         let own = (!sees_all).then(|| involving(&caller.name));
         let query = RecordQuery {

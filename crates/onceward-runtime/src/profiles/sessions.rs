@@ -5,18 +5,17 @@ use std::{sync::Arc, time::Duration};
 use onceward_core::{
     Code, Reads, Reason, Uuid,
     api::Page,
-    operation::Proposal,
     profiles::{
-        session::{self, Relayed, Sent, Session, SessionRequest, SessionStatus},
+        session::{self, Frame, Relayed, Sent, Session, SessionRequest, SessionStatus},
         wire::{Frames, ProfileFilter},
     },
     record::Kind,
     rules::{Principal, Rules},
 };
-use serde_json::json;
+use serde_json::Value;
 
 use super::waiting::Unread;
-use crate::Runtime;
+use crate::{RecordQuery, Runtime};
 
 impl Runtime {
     pub async fn open_session(
@@ -24,6 +23,17 @@ impl Runtime {
         caller: &Principal,
         request: SessionRequest,
     ) -> Result<Session, Reason> {
+        let open = RecordQuery {
+            kind: Session::KIND,
+            tenant: Some(caller.tenant.clone()),
+            folder: Some(Session::opened_by(&caller.name)),
+            limit: Session::MAX_OPEN,
+            ..RecordQuery::default()
+        };
+        if self.store.records(open).await?.0.len() >= Session::MAX_OPEN as usize {
+            let message = format!("a convener has at most {} open sessions", Session::MAX_OPEN);
+            return Err(Code::InvalidRequest.because(message));
+        }
         let reads = Reads::grants(self.lineage(request.grant_ref).await?);
         let (convener, ids) = (caller.clone(), self.two_ids());
         self.try_transact(reads, move |rules, snapshot| {
@@ -48,7 +58,7 @@ impl Runtime {
         caller: &Principal,
         filter: ProfileFilter,
     ) -> Result<Page<Session>, Reason> {
-        self.list_for(caller, filter).await
+        self.list_for::<_, SessionStatus>(caller, filter).await
     }
 
     /// Once this returns, nothing more is claimed in the session's name.
@@ -56,10 +66,11 @@ impl Runtime {
         let (reads, person) = (self.reads_of::<Session>(caller, id).await?, caller.clone());
         let cancel = move |rules: &Rules, snapshot| session::cancel(rules, &snapshot, &person, id);
         let session = self.try_transact(reads, cancel).await?;
-        self.sweep_under(&session.grants).await.map(|_| session)
+        self.clear_after(&session.clone().into()).await;
+        Ok(session)
     }
 
-    /// The outcome of a COMMIT also has the `operationId` that it became.
+    /// The outcome of a COMMIT, or of an ABORT that follows one, also tells of the operation.
     pub async fn send_frame(
         self: &Arc<Self>,
         caller: &Principal,
@@ -68,37 +79,44 @@ impl Runtime {
     ) -> Result<Relayed, Reason> {
         let (reads, sender) = (self.reads_of::<Session>(caller, id).await?, caller.clone());
         let send = move |rules: &Rules, snapshot| {
-            let (writes, (session, relayed)) = session::send(rules, &snapshot, &sender, id, &sent)?;
-            Ok((writes, (relayed, session.proposal_of(&sender, sent.frame))))
+            let (writes, taken) = session::send(rules, &snapshot, &sender, id, &sent)?;
+            Ok((writes, (taken, sent.frame)))
         };
-        let (mut relayed, proposal) = self.try_transact(reads, send).await?;
-        if let Some((actor, proposal)) = proposal {
-            let operation =
-                self.carry_out_commit(id, &actor, proposal).await.map_err(|why| Reason {
-                    message: format!(
-                        "{}; the COMMIT took its number, so send another",
-                        why.message
-                    ),
-                    ..why
-                })?;
-            relayed
-                .outcome
-                .as_object_mut()
-                .map(|it| it.insert("operationId".into(), json!(operation)));
+        let ((session, mut relayed), frame) = self.try_transact(reads, send).await?;
+        let told = self.act_on(caller, session, frame).await.map_err(|why| Reason {
+            message: format!("{}; the frame was taken, and has used its number", why.message),
+            ..why
+        })?;
+        if let (Value::Object(outcome), Some(Value::Object(told))) = (&mut relayed.outcome, told) {
+            outcome.extend(told);
         }
         Ok(relayed)
     }
 
-    async fn carry_out_commit(
+    /// Gives what the participants were told of the round's operation, if the frame bears on one.
+    async fn act_on(
         self: &Arc<Self>,
-        id: Uuid,
-        actor: &Principal,
-        proposal: Proposal,
-    ) -> Result<Uuid, Reason> {
-        let operation = self.propose(actor, proposal, Duration::ZERO).await?.operation.operation;
-        let (reads, made) = (Reads::records([Session::key(&actor.tenant, id)]), operation.id);
+        caller: &Principal,
+        session: Session,
+        frame: Frame,
+    ) -> Result<Option<Value>, Reason> {
+        let id = session.id;
+        let operation = if let Frame::Abort { epoch } = frame {
+            // Nothing of the round is claimed from now on, so this reading is final.
+            let (actor, key) = Session::operation_key(id, epoch);
+            let Some(made) = self.keyed(&caller.tenant, &actor, &key).await? else {
+                return Ok(None);
+            };
+            self.guard_again(made).await?
+        } else if let Some((actor, proposal)) = session.proposal_of(caller, frame) {
+            self.propose(&actor, proposal, Duration::ZERO).await?.operation.operation
+        } else {
+            self.clear_after(&session.into()).await;
+            return Ok(None);
+        };
         let announce = move |_: &Rules, snapshot| session::announce(&snapshot, id, &operation);
-        self.try_transact(reads, announce).await.map(|()| made)
+        let reads = Reads::records([Session::key(&caller.tenant, id)]);
+        self.try_transact(reads, announce).await.map(Some)
     }
 
     /// The frames that follow `after`, waiting up to `wait` for one.

@@ -8,7 +8,7 @@ use onceward_core::{
     api::Page,
     profiles::{
         Bond, Under,
-        task::{self, Task, TaskRequest},
+        task::{self, Task, TaskRequest, TaskStatus},
         wire::{Assignment, DEFAULT_LEASE, LeaseRequest, ProfileFilter, Proven},
     },
     record::Kind,
@@ -71,7 +71,7 @@ impl Runtime {
         caller: &Principal,
         filter: ProfileFilter,
     ) -> Result<Page<Task>, Reason> {
-        let Page { items, next_cursor } = self.list_for::<Task>(caller, filter).await?;
+        let Page { items, next_cursor } = self.list_for::<Task, TaskStatus>(caller, filter).await?;
         Ok(Page {
             items: items.into_iter().map(|task| task.shown_to(caller)).collect(),
             next_cursor,
@@ -83,7 +83,7 @@ impl Runtime {
         let (reads, person) = (self.reads_of::<Task>(caller, id).await?, caller.clone());
         let cancel = move |rules: &Rules, snapshot| task::cancel(rules, &snapshot, &person, id);
         let task = self.try_transact(reads, cancel).await?;
-        self.sweep_under(&task.grants).await?;
+        self.clear_after(&task.clone().into()).await;
         Ok(task.shown_to(caller))
     }
 
@@ -213,10 +213,11 @@ impl Runtime {
                 .because("`epoch` and `proof` are not those of a lease of yours on this task"));
         };
         let tenant = caller.tenant.clone();
-        self.try_transact(reads, move |rules, snapshot| {
-            task::report(rules, &snapshot, &tenant, &under, report)
-        })
-        .await
+        let report =
+            move |rules: &Rules, snapshot| task::report(rules, &snapshot, &tenant, &under, report);
+        let task = self.try_transact(reads, report).await?;
+        self.clear_after(&task.clone().into()).await;
+        Ok(task)
     }
 
     /// The task in whose name `token` acts, or `None` if it is no lease's proof. The worker is not

@@ -32,6 +32,7 @@ const CHECKPOINT: &str = "onceward_checkpoint";
 const COMPLETE_TASK: &str = "onceward_complete_task";
 const FAIL_TASK: &str = "onceward_fail_task";
 const OPEN_SESSION: &str = "onceward_open_session";
+const SESSIONS: &str = "onceward_sessions";
 const SEND_FRAME: &str = "onceward_send_frame";
 const READ_FRAMES: &str = "onceward_read_frames";
 const EVENTS: &str = "onceward_events";
@@ -65,6 +66,7 @@ pub(super) async fn call(
         COMPLETE_TASK => report(given.rest::<Completion>()?.into()).await?,
         FAIL_TASK => report(given.rest::<Setback>()?.into()).await?,
         OPEN_SESSION => json!(runtime.open_session(caller, given.rest()?).await?),
+        SESSIONS => json!(runtime.sessions(caller, open_ones()).await?),
         SEND_FRAME => {
             json!(runtime.send_frame(caller, given.id("sessionId")?, given.rest()?).await?)
         }
@@ -121,9 +123,8 @@ pub(super) async fn tools(runtime: &Runtime, caller: &Principal) -> Result<Vec<T
         .iter()
         .filter_map(|view| view.grant.bond.filter(|it| matches!(it, Bond::Mandate(_))));
     let mandates = Vec::from_iter(mandates.map(Bond::id));
-    let open = ProfileFilter { status: Some("open".into()), ..ProfileFilter::default() };
     let is_in_session = runtime
-        .sessions(caller, open)
+        .sessions(caller, open_ones())
         .await?
         .items
         .iter()
@@ -140,6 +141,10 @@ pub(super) async fn tools(runtime: &Runtime, caller: &Principal) -> Result<Vec<T
         .filter(|(is_of_use, _)| *is_of_use)
         .flat_map(|(_, tools)| tools)
         .collect())
+}
+
+fn open_ones() -> ProfileFilter {
+    ProfileFilter { status: Some("open".into()), ..ProfileFilter::default() }
 }
 
 fn writer(
@@ -265,6 +270,12 @@ fn for_a_participant() -> Vec<Tool> {
     });
     let reading = json!({ "sessionId": id, "after": field("integer", "The last `cursor`."), "waitSeconds": wait() });
     vec![
+        reader(
+            SESSIONS,
+            "Shows your open sessions, each with its round, votes, barriers and locks.",
+            &json!({}),
+            &[],
+        ),
         writer(
             SEND_FRAME,
             "Sends a frame to a session. QUORUM votes for a change, and COMMIT makes one that has enough votes.",

@@ -67,8 +67,14 @@ async fn publish_alerts(
     body: Body,
 ) -> Reply<(StatusCode, Json<Published>)> {
     let webhook = json::parse(&extract::read_up_to(body, MAX_BODY_BYTES).await?)?;
-    let events = CloudEvent::of_alertmanager(&webhook)?;
-    Ok((StatusCode::ACCEPTED, Json(app.runtime.publish(&caller, events).await?)))
+    let alerts = CloudEvent::of_alertmanager(&webhook)?;
+    // Alertmanager groups alerts from many rules and cannot mend one, so the sound ones go through.
+    let flaw = alerts.iter().find_map(|alert| alert.as_ref().err()).cloned();
+    let published = app.runtime.publish(&caller, alerts.into_iter().flatten().collect()).await?;
+    let Some(Reason { code, message, .. }) = flaw else {
+        return Ok((StatusCode::ACCEPTED, Json(published)));
+    };
+    Err(code.because(format!("{message}; the {} sound alerts were taken", published.events)).into())
 }
 
 fn from_structured_mode(document: Value) -> Result<Vec<CloudEvent>, Reason> {

@@ -8,7 +8,7 @@ use std::{
 };
 
 use onceward_core::{agents::check_id, json};
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use serde_saphyr::{Spanned, UserMessageFormatter};
 
@@ -112,9 +112,20 @@ impl Document {
         })
     }
 
-    /// Refuses a number that would be sent otherwise than it is written: the image tag `1.10` must
-    /// not become `1.1`.
-    pub(super) fn check_spelling(&self, value: &Spanned<Value>) -> Result<(), Failure> {
+    /// Refuses a number among the fields of `input` that would be sent otherwise than it is
+    /// written: the image tag `1.10` must not become `1.1`.
+    pub(super) fn check_input(&self) -> Result<(), Failure> {
+        #[derive(Deserialize)]
+        struct Written {
+            #[serde(default)]
+            input: BTreeMap<String, Spanned<Value>>,
+        }
+
+        let Written { input } = self.parse()?;
+        input.values().try_for_each(|value| self.check_spelling(value))
+    }
+
+    fn check_spelling(&self, value: &Spanned<Value>) -> Result<(), Failure> {
         let Value::Number(number) = &value.value else { return Ok(()) };
         let span = value.defined.span();
         let characters = self.text.chars().skip(span.offset() as usize).take(span.len() as usize);

@@ -1,7 +1,6 @@
 //! Proposing a change, so that running the command again after a failure cannot make a second.
 
 use std::{
-    collections::BTreeMap,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -10,13 +9,12 @@ use clap::Args;
 use onceward_client::{FrozenProposal, ProposeError};
 use onceward_core::{
     Digest, Uuid,
-    api::{Me, OperationView},
-    operation::{Proposal, call_digest, derived_key},
+    api::{Me, OperationFilter, OperationView},
+    operation::{Proposal, TaskCall, call_digest},
     scope::{Input, Target},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use serde_saphyr::Spanned;
 
 use super::{
     choice::{self, Unfilled},
@@ -92,15 +90,8 @@ pub(super) struct Draft {
 
 impl Draft {
     fn read(path: &Path) -> Result<Self, Failure> {
-        #[derive(Deserialize)]
-        struct Written {
-            #[serde(default)]
-            input: BTreeMap<String, Spanned<Value>>,
-        }
-
         let document = input::Document::read(path)?;
-        let (draft, Written { input }) = (document.parse()?, document.parse()?);
-        input.values().try_for_each(|value| document.check_spelling(value)).map(|()| draft)
+        document.parse().and_then(|draft| document.check_input().map(|()| draft))
     }
 }
 
@@ -150,22 +141,28 @@ impl Sending {
         let outbox = Outbox::of(Digest::of("onceward/outbox/v1", &command))?;
         let kept = match outbox.find()? {
             Some(kept) => kept,
-            None => outbox.keep(self.freeze(draft(&me).await?, &me)?)?,
+            None => outbox.keep(self.freeze(draft(&me).await?, &me, session).await?)?,
         };
         let view = self.deliver(session, &outbox, kept).await?;
         Ok(describe::operation::outcome(&self.patience.outcome(session, view).await?))
     }
 
-    fn freeze(&self, draft: Draft, me: &Me) -> Result<FrozenProposal, Failure> {
+    async fn freeze(
+        &self,
+        draft: Draft,
+        me: &Me,
+        session: &Session,
+    ) -> Result<FrozenProposal, Failure> {
         let Draft { operation, target, input, grant_ref, break_glass, staged, idempotency_key } =
             draft;
         let grant_ref = self.grant.or(grant_ref);
-        let key = self.key.clone().or(idempotency_key);
-        let idempotency_key = key.unwrap_or_else(|| match me.is_task() {
-            // A successor that proposes the same attaches to it.
-            true => derived_key(call_digest(&operation, &target, &input), None),
-            false => Uuid::now_v7().to_string(),
-        });
+        let idempotency_key = match self.key.clone().or(idempotency_key) {
+            Some(key) => key,
+            None if me.is_task() => {
+                key_in_task(call_digest(&operation, &target, &input), session).await?
+            }
+            None => Uuid::now_v7().to_string(),
+        };
         Ok(FrozenProposal::new(&Proposal {
             operation,
             target,
@@ -212,6 +209,20 @@ impl Sending {
         }
         answer
     }
+}
+
+async fn key_in_task(call: Digest, session: &Session) -> Result<String, Failure> {
+    let mut call = TaskCall::new(call);
+    loop {
+        let filter = OperationFilter { idempotency_key: Some(call.key().into()), ..<_>::default() };
+        let Some(earlier) = session.client.operations(&filter).await?.items.pop() else { break };
+        if !call.passes(&earlier.operation, Uuid::now_v7) {
+            let note = "This task has proposed the same before, and this is that operation. To make the change again, give --key.";
+            session.console.progress(&Text::saying(Tone::Caution, note));
+            break;
+        }
+    }
+    Ok(call.key().into())
 }
 
 async fn fill_target(session: &Session, me: &Me, draft: &Draft) -> Result<Target, Failure> {

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 
-pub(crate) use self::verify::verify_trace;
+pub(crate) use self::{check::load_valid, verify::verify_trace};
 
 #[derive(Subcommand)]
 pub(crate) enum WorkflowCommand {

@@ -8,16 +8,12 @@ use super::{Mandate, MandateStatus, Rate, Trouble};
 use crate::{
     Code, Reason, Remark, Snapshot, Span, Time, Writes,
     grant::{Spend, check_live},
-    ledger::Event,
     operation::{Commit, Integrity, Lifecycle, Observation, Operation, State},
-    profiles::{CloudEvent, KeyUse, Post, ledgered::Edit},
+    profiles::{Post, ledgered::Edit, task::Task},
     reason::invalid,
-    record::{Kind, RecordKey},
     rules::{Principal, Rules},
 };
 
-/// How long an event's source and id are remembered.
-const REPEAT_WINDOW: Span = Span::hours(24);
 /// How long after the mandate's lifetime the agent's words stay in the feed.
 const NOTICES_KEPT: Span = Span::hours(30 * 24);
 
@@ -61,75 +57,10 @@ impl Activity {
                 edit.escalate("the agent asked for that".into(), by);
                 edit.quote(text);
             }
-            Self::Used(compute) => {
-                for (unit, amount) in &compute {
-                    if !terms.budget.compute.contains_key(unit) {
-                        return Err(invalid(
-                            "compute",
-                            format!("the mandate has no budget of {unit:?}"),
-                        ));
-                    }
-                    let total = edit.it.compute_used.entry(unit.clone()).or_default();
-                    *total = total.saturating_add(*amount).min(1 << 53);
-                }
-                edit.record("compute_reported", by, json!({ "compute": compute }));
-            }
+            Self::Used(compute) => edit.count_compute(&compute, by)?,
         }
         Ok(edit.finish())
     }
-}
-
-impl CloudEvent {
-    pub fn key(&self, tenant: &str) -> RecordKey {
-        KeyUse::key(tenant, self.identity)
-    }
-}
-
-/// Gives `event` to each mandate in the snapshot that subscribes to it, unless it is a repeat.
-/// Says how many got it.
-pub fn deliver(
-    rules: &Rules,
-    snapshot: &Snapshot,
-    tenant: String,
-    event: &CloudEvent,
-) -> Result<(Writes, usize), Reason> {
-    rules.check_active(snapshot.configuration)?;
-    let (mut writes, mut count) = (Writes::default(), 0);
-    if snapshot.records.get::<KeyUse>(event.identity).is_some() {
-        return Ok((writes, count));
-    }
-    for mandate in snapshot.records.all::<Mandate>() {
-        let mut edit = Edit::of(mandate, snapshot);
-        if edit.offer(event) {
-            count += 1;
-            edit.finish_into(&mut writes);
-        }
-    }
-    let expires_at = Some(snapshot.now + REPEAT_WINDOW);
-    writes.records.push(KeyUse { tenant, key: event.identity, made: None, expires_at }.into());
-    Ok((writes, count))
-}
-
-/// Moves each mandate in the snapshot past `entries` of its tenant's log, which have no gap. One
-/// that another node has moved skips what it has had.
-pub fn follow_ledger(snapshot: &Snapshot, entries: &[(u64, Event)]) -> Writes {
-    let mut writes = Writes::default();
-    for mandate in snapshot.records.all::<Mandate>() {
-        let mut edit = Edit::of(mandate, snapshot);
-        for (index, event) in entries
-            .iter()
-            .filter(|(index, _)| mandate.ledger_cursor.is_some_and(|next| next <= *index))
-        {
-            edit.it.ledger_cursor = Some(index + 1);
-            if let Some(event) =
-                CloudEvent::of_ledger(event).filter(|_| event.at >= mandate.created_at)
-            {
-                edit.offer(&event);
-            }
-        }
-        edit.finish_into(&mut writes);
-    }
-    writes
 }
 
 impl Mandate {
@@ -147,6 +78,23 @@ impl Mandate {
         }
         mandate.check_live(snapshot.now)?;
         check_live(&snapshot.grants, tenant, snapshot.now).map(|()| mandate)
+    }
+
+    /// Holds a new task under it to the terms on money and escalation, and notes it.
+    pub(crate) fn lend_to(
+        &self,
+        task: &Task,
+        snapshot: &Snapshot,
+        writes: &mut Writes,
+    ) -> Result<(), Reason> {
+        let Task { id, queue, workers, contract, created_by, .. } = task;
+        self.check_active(snapshot.now).and_then(|()| self.check_units(&contract.price))?;
+        let mut edit = Edit::of(self, snapshot);
+        let data =
+            json!({ "taskId": id, "queue": queue, "workers": workers, "price": contract.price });
+        edit.record("task_queued", Some(created_by), data);
+        edit.finish_into(writes);
+        Ok(())
     }
 
     /// Notes what a transaction has done to an operation under it.
@@ -202,19 +150,21 @@ impl Trouble {
 }
 
 impl Edit<Mandate> {
-    /// Only what the data policy allows is stored, so nothing else can ever reach the agent.
-    fn offer(&mut self, event: &CloudEvent) -> bool {
-        let terms = &self.it.terms;
-        let wants_it = terms.events.include(&event.kind)
-            && self.it.check_live(self.now).and(self.it.check_compute()).is_ok();
-        if wants_it {
-            let (body, expires_at) =
-                (event.showing(&terms.data.fields), self.now + terms.data.retention);
-            self.it.delivered += 1;
-            self.post(Mandate::inbox(self.it.id), self.it.delivered, body, expires_at);
-            self.record("event", None, json!({ "type": event.kind, "number": self.it.delivered }));
+    /// The feed gets each tenth of a budget, so that small reports cannot bury the rest of it.
+    fn count_compute(&mut self, compute: &Spend, by: Option<&str>) -> Result<(), Reason> {
+        let mut is_news = false;
+        for (unit, amount) in compute {
+            let unlisted = || invalid("compute", format!("the mandate has no budget of {unit:?}"));
+            let most = *self.it.terms.budget.compute.get(unit).ok_or_else(unlisted)?;
+            let tenths = |used: u64| (used.min(most) * 10).checked_div(most);
+            let total = self.it.compute_used.entry(unit.clone()).or_default();
+            let before = std::mem::replace(total, total.saturating_add(*amount).min(1 << 53));
+            is_news |= tenths(before) != tenths(*total);
         }
-        wants_it
+        if is_news {
+            self.record("compute_reported", by, json!({ "used": self.it.compute_used }));
+        }
+        Ok(())
     }
 
     fn escalate(&mut self, why: String, by: Option<&str>) {
@@ -235,7 +185,7 @@ impl Edit<Mandate> {
         );
     }
 
-    fn post(&mut self, board: String, sequence: u64, body: Value, expires_at: Time) {
+    pub(super) fn post(&mut self, board: String, sequence: u64, body: Value, expires_at: Time) {
         let tenant = self.it.tenant.clone();
         self.writes.records.push(Post { tenant, board, sequence, body, expires_at }.into());
     }

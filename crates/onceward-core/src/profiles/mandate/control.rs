@@ -145,12 +145,20 @@ impl Mandate {
             edit.finish_into(writes);
         }
     }
+
+    pub(crate) fn lose_grant(&self, reason: Reason, snapshot: &Snapshot, writes: &mut Writes) {
+        if self.is_live() {
+            let mut edit = Edit::of(self, snapshot);
+            edit.end(reason, None);
+            edit.finish_into(writes);
+        }
+    }
 }
 
 impl Edit<Mandate> {
     fn end(&mut self, reason: Reason, by: Option<&str>) {
         self.it.status = match reason.code {
-            Code::MandateKilled => MandateStatus::Killed,
+            Code::MandateKilled | Code::GrantRevoked => MandateStatus::Killed,
             Code::MandateLapsed => MandateStatus::Lapsed,
             _ => MandateStatus::Expired,
         };

@@ -2,6 +2,7 @@
 
 mod activity;
 mod control;
+mod delivery;
 mod quiet;
 mod terms;
 
@@ -10,12 +11,13 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 pub use self::{
-    activity::{Activity, deliver, follow_ledger},
+    activity::Activity,
     control::Control,
+    delivery::{deliver, follow_ledger},
     quiet::Quiet,
     terms::{MandateTerms, Rate, Trouble},
 };
-use super::{Lease, involving, ledgered::Ledgered, not_found, with_status};
+use super::{Lease, involving, ledgered::Ledgered, not_found, resting_on, with_status};
 use crate::{
     Code, GrantKey, Reads, Reason, Time,
     grant::Spend,
@@ -84,7 +86,8 @@ impl Filed for Mandate {
             .parties()
             .map(|name| involving(name))
             .chain([with_status(self.status)])
-            .chain(follows);
+            .chain(follows)
+            .chain(self.grants.iter().filter(|_| self.is_live()).copied().map(resting_on));
         Filing {
             folder: self.is_live().then(|| Self::LIVE.into()),
             due_at: self.is_live().then_some(self.lease.expires_at),
@@ -165,6 +168,11 @@ impl Mandate {
         }
     }
 
+    /// The same, and it is not escalated.
+    fn check_active(&self, now: Time) -> Result<(), Reason> {
+        self.check_live(now).and_then(|()| self.reason.clone().map_or(Ok(()), Err))
+    }
+
     pub fn check_subscribed(&self, kind: Option<&str>) -> Result<(), Reason> {
         match kind.filter(|kind| !self.terms.events.include(kind)) {
             Some(other) => {
@@ -193,8 +201,7 @@ impl Mandate {
         now: Time,
     ) -> Result<u8, Reason> {
         let (id, terms) = (self.id, &self.terms);
-        self.check_live(now)?;
-        self.reason.clone().map_or(Ok(()), Err)?;
+        self.check_active(now)?;
         if terms.prohibited.iter().any(|rule| rule.covers(operation, kind)) {
             return Err(Code::ActionProhibited.because(format!("mandate {id} prohibits this")));
         }

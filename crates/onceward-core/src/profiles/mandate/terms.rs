@@ -156,11 +156,12 @@ impl MandateTerms {
         for (field, name) in people.chain([("escalation.to", &self.escalation.to)]) {
             tenant.check_person(name).map_err(|why| invalid(field, why))?;
         }
-        let is_pointer = |field: &String| field.starts_with('/') && field.len() <= 255;
+        let is_pointer =
+            |field: &String| field.starts_with('/') && field.len() <= 255 && !field.ends_with('*');
         if self.data.fields.len() > 64 || !self.data.fields.iter().all(is_pointer) {
             return Err(invalid(
                 "data.fields",
-                "at most 64 JSON pointers, such as /data/labels/service",
+                "at most 64 JSON pointers, such as /data/labels/service, with no `*`",
             ));
         }
         at_most("rate.count", self.rate.count, 1000)?;
@@ -177,7 +178,19 @@ impl Prohibited {
     fn check(&self, permitted: &Scope) -> Result<(), Reason> {
         let operation = self.operations.iter().find(|name| !permitted.operations.contains(name));
         let key = self.target.0.keys().find(|key| !permitted.target.0.contains_key(*key));
-        operation.or(key).map_or(Ok(()), |name| {
+        let value = self.target.0.iter().find_map(|(key, selector)| {
+            let (Selector::Among(values), outer) = (selector, permitted.target.0.get(key)?) else {
+                return None;
+            };
+            values.iter().find(|value| value.contains('*') || !outer.contains(value))
+        });
+        if let Some(pattern) = value.filter(|value| value.contains('*')) {
+            return Err(invalid(
+                "prohibited",
+                format!("{pattern:?}: list whole values, or `*` alone"),
+            ));
+        }
+        operation.or(key).or(value).map_or(Ok(()), |name| {
             Err(invalid("prohibited", format!("{name:?} is not in `permitted`")))
         })
     }

@@ -18,7 +18,8 @@ use crate::{
     ledger::Head,
     operation::Operation,
     profiles::{
-        Bond, Post, answers_for, at_most, borrowed, end_within, find, ledgered::Edit, lender,
+        Bond, Post, answers_for, at_most, borrowed, check_units, end_within, find, ledgered::Edit,
+        lender,
     },
     reason::invalid,
     rules::{Principal, Rules, Tenant},
@@ -56,12 +57,9 @@ impl SessionRequest {
     ) -> Result<(Writes, Session), Reason> {
         rules.check_active(snapshot.configuration)?;
         let Self { mut participants, protocols, expires_in, contract, budget, .. } = self;
-        let parent = lender(
-            snapshot,
-            caller,
-            rules.tenant(&caller.tenant)?,
-            ("participants", &mut participants),
-        )?;
+        let tenant = rules.tenant(&caller.tenant)?;
+        let parent = lender(snapshot, caller, tenant, ("participants", &mut participants))?;
+        check_units("budget.limits.spend", &budget.limits.spend, &snapshot.grants, tenant)?;
         if !protocols.is_empty() && !protocols.iter().any(|offered| offered == PROTOCOL) {
             return Err(Code::ProtocolUnsupported.because(format!("this server speaks {PROTOCOL}")));
         }
@@ -146,21 +144,25 @@ pub fn send(
     Ok((writes, (session, relayed)))
 }
 
-/// Tells the participants which operation a round's COMMIT became.
+/// Tells the participants where a round's operation stands, and gives what they were told.
 pub fn announce(
     snapshot: &Snapshot,
     id: Uuid,
     operation: &Operation,
-) -> Result<(Writes, ()), Reason> {
+) -> Result<(Writes, Value), Reason> {
     let mut edit = Edit::of(find::<Session>(&snapshot.records, id)?, snapshot);
+    let epoch = operation.under.as_ref().map(|under| under.epoch);
     let outcome = json!({
-        "epoch": operation.under.as_ref().map(|under| under.epoch), "operationId": operation.id,
+        "epoch": epoch, "operationId": operation.id, "claimed": !operation.attempts.is_empty(),
         "next": operation.state.next(), "reason": operation.reason,
     });
-    if edit.it.status == SessionStatus::Open {
-        edit.post(None, json!({ "type": "OPERATION" }), outcome);
+    if epoch == Some(edit.it.round.epoch) {
+        edit.it.round.operation = Some(operation.id);
     }
-    Ok((edit.finish().0, ()))
+    if edit.it.status == SessionStatus::Open {
+        edit.post(None, json!({ "type": "OPERATION" }), outcome.clone());
+    }
+    Ok((edit.finish().0, outcome))
 }
 
 /// Cancelling it again changes nothing.
@@ -194,6 +196,19 @@ impl Session {
             .and_then(|last| self.result_on(last).ok());
         edit.end(SessionStatus::Expired, None);
         edit.finish_into(writes);
+    }
+
+    pub(crate) fn lose_grant(&self, snapshot: &Snapshot, writes: &mut Writes) {
+        if self.status == SessionStatus::Open {
+            let mut edit = Edit::of(self, snapshot);
+            edit.end(SessionStatus::Canceled, None);
+            edit.finish_into(writes);
+        }
+    }
+
+    /// If its convener takes no part, any participant may.
+    fn may_close(&self, name: &str) -> bool {
+        name == self.convener || !self.participants.contains_key(&self.convener)
     }
 
     fn take_turn(&mut self, by: &str, seq: u64, bytes: usize) -> Result<(), Reason> {
@@ -240,16 +255,16 @@ impl Session {
 
 impl Edit<Session> {
     /// Coordination goes into the ledger. Content does not.
-    fn apply(&mut self, by: &String, frame: &Frame, tenant: &Tenant) -> Result<Value, Reason> {
+    fn apply(&mut self, by: &str, frame: &Frame, tenant: &Tenant) -> Result<Value, Reason> {
         let (session, now) = (&mut self.it, self.now);
         let (kind, outcome) = match frame {
             Frame::Delta { .. } | Frame::Final { .. } => {
                 let is_delta = matches!(frame, Frame::Delta { .. });
                 let latest = if is_delta { &mut session.deltas } else { &mut session.finals };
-                latest.insert(by.clone(), session.sequence + 1);
+                latest.insert(by.into(), session.sequence + 1);
                 return Ok(json!({}));
             }
-            Frame::Close { .. } if *by != session.convener => {
+            Frame::Close { .. } if !session.may_close(by) => {
                 return Err(Code::Forbidden
                     .because("only its convener closes a session; any party may cancel it"));
             }

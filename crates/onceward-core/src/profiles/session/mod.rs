@@ -15,7 +15,7 @@ pub use self::{
     lifecycle::{PROTOCOL, SessionRequest, announce, cancel, send},
     round::{Barrier, Lock, Round},
 };
-use super::{Bond, Under, involving, ledgered::Ledgered, not_found, with_status};
+use super::{Bond, Under, involving, ledgered::Ledgered, not_found, resting_on, with_status};
 use crate::{
     Code, GrantKey, Reads, Reason, Span, Time,
     grant::Limits,
@@ -125,9 +125,16 @@ impl Filed for Session {
     }
 
     fn filing(&self) -> Filing {
-        let words = self.parties().map(|name| involving(name)).chain([with_status(self.status)]);
-        let due_at = (self.status == SessionStatus::Open).then_some(self.expires_at);
-        Filing { due_at, words: Some(words.collect()), ..Filing::default() }
+        let is_open = self.status == SessionStatus::Open;
+        let words = (self.parties().map(|name| involving(name)))
+            .chain([with_status(self.status)])
+            .chain(self.grants.iter().filter(|_| is_open).copied().map(resting_on));
+        Filing {
+            folder: is_open.then(|| Self::opened_by(&self.convener)),
+            due_at: is_open.then_some(self.expires_at),
+            words: Some(words.collect()),
+            ..Filing::default()
+        }
     }
 }
 
@@ -142,6 +149,19 @@ impl Ledgered for Session {
 }
 
 impl Session {
+    /// For each convener.
+    pub const MAX_OPEN: u32 = 256;
+
+    /// The folder of a convener's open sessions.
+    pub fn opened_by(convener: &str) -> String {
+        format!("open/{convener}")
+    }
+
+    /// The actor and the key of a round's one operation.
+    pub fn operation_key(id: Uuid, epoch: u64) -> (String, String) {
+        (Bond::Session(id).to_string(), format!("round-{epoch}"))
+    }
+
     pub fn reads(&self) -> Reads {
         let grants = GrantKey::Ids(self.grants.clone());
         Reads { grants, ..Reads::records([Self::key(&self.tenant, self.id)]) }
@@ -203,7 +223,8 @@ impl Session {
             return None;
         };
         let under = Under { bond: Bond::Session(self.id), by: caller.name.clone(), epoch, lock };
-        let (grant_ref, idempotency_key) = (self.grants.last().copied(), format!("round-{epoch}"));
+        let (grant_ref, (_, idempotency_key)) =
+            (self.grants.last().copied(), Self::operation_key(self.id, epoch));
         let proposal = Proposal {
             operation,
             target,

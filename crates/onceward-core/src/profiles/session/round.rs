@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
+use uuid::Uuid;
 
 use super::{Fencing, Motion, Session};
 use crate::{
@@ -30,6 +31,8 @@ pub struct Round {
     /// The digest of what each has voted for.
     pub votes: BTreeMap<String, Digest>,
     pub committed: Option<Digest>,
+    /// What its COMMIT became. Only that says whether the change was made.
+    pub operation: Option<Uuid>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]

@@ -8,7 +8,10 @@ use crate::{
     Code, Digest, GrantKey, Reads, Reason, Snapshot, Writes,
     grant::{Charge, Spend},
     ledger::Head,
-    profiles::{Bond, KeyUse, borrowed, end_within, find, ledgered::Edit, lender},
+    profiles::{
+        Bond, KeyUse, borrowed, check_units, end_within, find, ledgered::Edit, lender,
+        mandate::Mandate,
+    },
     record::Kind,
     rules::{Principal, Rules},
 };
@@ -22,10 +25,14 @@ impl TaskRequest {
     pub fn reads(&self, caller: &Principal, known: &Snapshot) -> Reads {
         let made = known.records.get::<KeyUse>(self.key(caller)).and_then(|used| used.made);
         let named = known.grants.iter().find(|grant| grant.id == self.grant_ref);
+        let mandates = known.grants.iter().filter_map(|grant| match grant.bond {
+            Some(Bond::Mandate(id)) => Some(Mandate::key(&caller.tenant, id)),
+            _ => None,
+        });
         Reads {
             consults: Vec::from_iter(made.map(|(id, _)| Task::key(&caller.tenant, id))),
             grants: GrantKey::Ids(named.map_or(vec![self.grant_ref], |grant| grant.lineage())),
-            ..Reads::records([KeyUse::key(&caller.tenant, self.key(caller))])
+            ..Reads::records(mandates.chain([KeyUse::key(&caller.tenant, self.key(caller))]))
         }
     }
 
@@ -51,9 +58,10 @@ impl TaskRequest {
             return Ok((Writes::default(), find::<Task>(&snapshot.records, earlier)?.clone()));
         }
 
-        let mut workers = self.workers.clone();
-        let parent =
-            lender(snapshot, caller, rules.tenant(&caller.tenant)?, ("workers", &mut workers))?;
+        let (tenant, mut workers) = (rules.tenant(&caller.tenant)?, self.workers.clone());
+        let parent = lender(snapshot, caller, tenant, ("workers", &mut workers))?;
+        check_units("limits.spend", &self.limits.spend, &snapshot.grants, tenant)?;
+        check_units("contract.price", &self.contract.price, &snapshot.grants, tenant)?;
         let deadline = end_within(Some(parent), now, self.retry.deadline);
         let grant =
             borrowed(grant, Bond::Task(id), caller, parent, self.limits.clone(), [now, deadline]);
@@ -65,6 +73,7 @@ impl TaskRequest {
             idempotency_key: self.idempotency_key.clone(),
             workers,
             grants: grant.lineage(),
+            lenders: snapshot.grants.iter().map(|grant| grant.holder.clone()).collect(),
             retry: self.retry.clone(),
             contract: self.contract.clone(),
             status: TaskStatus::Queued,
@@ -90,6 +99,9 @@ impl TaskRequest {
         });
         let mut edit = Edit::create(task, grant, snapshot);
         edit.hold_price()?;
+        for mandate in snapshot.records.all::<Mandate>() {
+            mandate.lend_to(&edit.it, snapshot, &mut edit.writes)?;
+        }
         edit.record("created", Some(&caller.name), data);
         let used = KeyUse {
             tenant: caller.tenant.clone(),

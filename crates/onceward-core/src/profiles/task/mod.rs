@@ -15,7 +15,7 @@ pub use self::{
     terms::{Checkpoint, Privacy, Progress, Report, Retry, TaskContract, TaskRequest},
     work::{cancel, check_duration, lease, report},
 };
-use super::{Bond, Lease, involving, ledgered::Ledgered, not_found, with_status};
+use super::{Bond, Lease, involving, ledgered::Ledgered, not_found, resting_on, with_status};
 use crate::{
     Code, GrantKey, Reads, Reason, Time,
     grant::Spend,
@@ -36,6 +36,8 @@ pub struct Task {
     pub workers: BTreeSet<String>,
     /// Root first. The last is its own.
     pub grants: Vec<Uuid>,
+    /// The holders of the others, whose budgets it spends.
+    pub lenders: BTreeSet<String>,
     pub retry: Retry,
     pub contract: TaskContract,
 
@@ -105,10 +107,10 @@ impl Filed for Task {
             _ => (None, self.erase_at),
         };
         let workers = self.workers.iter().filter(|name| self.check_worker(name).is_ok());
-        let words = self
-            .parties()
-            .map(|name| involving(name))
-            .chain(workers.map(|name| Self::open_to(name)));
+        let grants = self.grants.iter().filter(|_| !self.is_settled());
+        let words = (self.parties().chain(&self.lenders).map(|name| involving(name)))
+            .chain(workers.map(|name| Self::open_to(name)))
+            .chain(grants.copied().map(resting_on));
         let words = Some(words.chain([with_status(self.status)]).collect());
         Filing { folder: Some(self.queue.clone()), trace: None, due_at, ready_at, words }
     }
@@ -159,7 +161,8 @@ impl Task {
         tenant: &Tenant,
     ) -> Result<&'a Self, Reason> {
         let may_see = |task: &&Self| {
-            task.is_party(caller) || tenant.sees(&caller.name, task.parties().map(String::as_str))
+            let involved = task.parties().chain(&task.lenders).map(String::as_str);
+            task.is_party(caller) || tenant.sees(&caller.name, involved)
         };
         records.get(id).filter(may_see).ok_or_else(not_found::<Self>)
     }
@@ -205,7 +208,8 @@ impl Task {
         }
     }
 
-    fn check_worker(&self, name: &String) -> Result<(), Reason> {
+    /// Succeeds if `name` may lease it, once it is ready.
+    pub fn check_worker(&self, name: &String) -> Result<(), Reason> {
         match &self.lease {
             _ if !self.workers.contains(name) => {
                 Err(Code::Forbidden.because("you are not among the task's workers"))

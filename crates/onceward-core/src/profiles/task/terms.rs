@@ -19,6 +19,7 @@ use crate::{
 pub(super) const LEASE_EXPIRED: &str = "LEASE_EXPIRED";
 const MAX_TEXT_BYTES: usize = 4096;
 const MAX_NAME_BYTES: usize = 255;
+const MAX_CODES: usize = 64;
 const MAX_UNITS: usize = 32;
 
 #[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
@@ -160,12 +161,15 @@ impl TaskRequest {
         if !(1..=1000).contains(max_attempts) {
             return Err(invalid("retry.maxAttempts", "from 1 to 1000"));
         }
+        at_most("the codes in retry.on", on.len(), MAX_CODES)?;
         on.iter().try_for_each(|code| check_id("retry.on", code))?;
         at_most("retry.deadline", *deadline, Span::hours(90 * 24))?;
         at_most("contract.retention", contract.retention, Span::hours(366 * 24))?;
         contract.failure_price.iter().try_for_each(|(unit, amount)| {
-            let price = contract.price.get(unit).copied().unwrap_or(0);
-            at_most(&format!("contract.failurePrice.{unit}"), *amount, price)
+            let field = format!("contract.failurePrice.{unit}");
+            let price =
+                contract.price.get(unit).ok_or_else(|| invalid(&field, "it has no price"))?;
+            at_most(&field, amount, price)
         })
     }
 }

@@ -101,8 +101,7 @@ pub fn cancel(
     rules.check_active(snapshot.configuration)?;
     let (tenant, name) = (rules.tenant(&caller.tenant)?, &caller.name);
     let task = Task::visible(&snapshot.records, id, caller, tenant)?;
-    let above = snapshot.grants.iter().filter(|grant| grant.bond != Some(Bond::Task(id)));
-    if !answers_for(tenant, name, above.map(|grant| &grant.holder).chain([&task.created_by])) {
+    if !answers_for(tenant, name, task.lenders.iter().chain([&task.created_by])) {
         return Err(Code::Forbidden.because(
             "a task is canceled by its creator, a holder of its grants, their owners or an admin",
         ));
@@ -125,6 +124,14 @@ impl Task {
         let mut edit = Edit::of(self, snapshot);
         edit.catch_up();
         edit.finish_into(writes);
+    }
+
+    pub(crate) fn lose_grant(&self, reason: Reason, snapshot: &Snapshot, writes: &mut Writes) {
+        if !self.is_settled() {
+            let mut edit = Edit::of(self, snapshot);
+            edit.settle(TaskStatus::Failed, Some(reason), None);
+            edit.finish_into(writes);
+        }
     }
 }
 

@@ -55,6 +55,8 @@ pub(crate) fn authority(text: &mut Text, operation: &Operation) {
         "acting",
         operation.under.as_ref().map(|it| format!("{}, in epoch {}", it.by, it.epoch)),
     );
+    text.fields("set up by", chain.iter().filter_map(|link| link.creator.as_ref()));
+    text.fields("committed by", operation.staging.iter().flat_map(|it| &it.committers));
     if let Some(origin) = &operation.origin {
         text.field("called by", join(origin.callers.iter().rev(), ", called by "));
         text.field("version", &origin.callee.version);

@@ -10,7 +10,7 @@ use onceward_core::{
         wire::{After, ComputeReport, Cursor, FeedItem, Published},
     },
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{List, One, listing, task::amounts};
 use crate::commands::{
@@ -70,6 +70,9 @@ pub(crate) struct Feed {
     /// Continue where an earlier page ended
     #[arg(long, default_value_t = 0)]
     cursor: u32,
+    /// Show only this many of the latest entries
+    #[arg(long, value_name = "COUNT", conflicts_with = "cursor")]
+    last: Option<u32>,
 }
 
 #[derive(Args)]
@@ -166,11 +169,22 @@ async fn kill(Reasoned { id, reason }: Reasoned, session: &Session) -> Outcome {
     let killed = killed.map_err(|error| Failure::of_write(error, "Run it again."))?;
     let mut text = sheet(&killed.mandate);
     describe::in_flight(&mut text, &killed.in_flight, "nothing");
+    for grant in &killed.other_grants {
+        text.toned("still holds", Tone::Caution, format!("grant {grant}"));
+    }
+    if !killed.other_grants.is_empty() {
+        let agent = &killed.mandate.terms.agent;
+        text.command("stop those", &["freeze", "--agent", agent, "--reason", "TEXT"]);
+    }
     Ok(Report::new(&killed, text, Exit::Done))
 }
 
-async fn feed(Feed { id, cursor }: Feed, session: &Session) -> Outcome {
-    let page = session.client.feed(id, Cursor { after: cursor }).await?;
+async fn feed(Feed { id, cursor, last }: Feed, session: &Session) -> Outcome {
+    let after = match last {
+        Some(count) => session.client.mandate(id).await?.head.sequence.saturating_sub(count),
+        None => cursor,
+    };
+    let page = session.client.feed(id, Cursor { after }).await?;
     let mut text = Text::default();
     for FeedItem { event, text: said } in &page.items {
         let by = event.by.as_ref().map(|by| format!(" by {by}")).unwrap_or_default();
@@ -237,6 +251,15 @@ fn sheet(mandate: &Mandate) -> Text {
         }),
     );
     text.field("rate", format!("{} per {}", terms.rate.count, terms.rate.per));
+    let notices = terms.notifications;
+    text.field("notifies", format!("{} per {}", notices.count, notices.per));
+    text.fields("is shown", &terms.data.fields);
+    text.fields("approvals", terms.approvals.iter().map(|rule| json!(rule)));
+    text.field(
+        "escalates",
+        format!("to {}, on {}", terms.escalation.to, json!(terms.escalation.on)),
+    );
+    text.field("delegable", terms.delegable);
     text.fields("money", amounts(&terms.budget.money));
     text.fields(
         "compute",
@@ -254,11 +277,14 @@ fn sheet(mandate: &Mandate) -> Text {
             format!("{days}{} to {} in {}", it.from, it.to, terms.quiet.time_zone)
         }),
     );
+    if *status == MandateStatus::Escalated {
+        text.command("resume it", &["mandate", "resume", &id.to_string(), "--reason", "TEXT"]);
+    }
     if mandate.is_live() {
         text.field("renew by", moment(mandate.lease.expires_at));
         text.field("ends", moment(mandate.ends_at));
         text.command("stop it", &["mandate", "kill", &id.to_string(), "--reason", "TEXT"]);
     }
-    text.command("feed", &["mandate", "feed", &id.to_string()]);
+    text.command("feed", &["mandate", "feed", &id.to_string(), "--last", "20"]);
     text
 }

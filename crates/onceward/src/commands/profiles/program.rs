@@ -74,7 +74,9 @@ impl Program {
         let output = output.unwrap_or_default();
         match output.trim_ascii() {
             [] => Value::Null,
-            said => json::parse(said).unwrap_or_else(|_| String::from_utf8_lossy(said).into()),
+            // It is read inside a list, so that it is not too deep for the request that carries it.
+            said => json::parse(&[b"[", said, b"]"].concat())
+                .map_or_else(|_| String::from_utf8_lossy(said).into(), |[result]: [_; 1]| result),
         }
     }
 

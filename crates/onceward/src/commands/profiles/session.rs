@@ -12,7 +12,7 @@ use onceward_core::{
 };
 use serde_json::{Value, json};
 
-use super::{List, One, grant_to_lend, listing, request};
+use super::{List, One, grant_to_lend, listing};
 use crate::commands::{
     describe::{facts, join, moment, relative},
     follow::MOMENT,
@@ -148,7 +148,9 @@ async fn send(Send { id, kind, fields, key }: Send, Session { client, .. }: &Ses
     written.insert("type".into(), kind.to_uppercase().into());
     let next = client.session(id).await?.participants.get(&name).copied();
     written.entry("seq".into()).or_insert(next.unwrap_or(1).into());
-    let mut sent: Sent = request(&json!(written))?;
+    let hint = "Check the frame's fields. A number, a list or an object is given as FIELD:=JSON.";
+    let mut sent: Sent = serde_json::from_value(json!(written))
+        .map_err(|why| Failure::usage(format!("the frame: {why}"), hint))?;
     if let (Frame::Quorum { epoch, proposal, signature }, Some(key)) = (&mut sent.frame, key) {
         *signature = Some(signing::sign(&key, &proposal.vote_statement(id, *epoch, &name)).await?);
     }
@@ -211,11 +213,15 @@ fn sheet(session: &session::Session) -> Report {
     text.field("quorum", contract.quorum.unwrap_or(participants.len()));
     text.field("frames", format!("{} of {}", session.sequence, budget.frames));
     let ending = match round.committed {
-        _ if session.aborted.contains(&round.epoch) => ", aborted",
-        Some(_) => ", committed",
+        Some(_) if session.aborted.contains(&round.epoch) => ", aborted after its COMMIT",
+        None if session.aborted.contains(&round.epoch) => ", aborted",
+        Some(_) => ", past its COMMIT",
         None => "",
     };
     text.field("round", format!("{}{ending}", round.epoch));
+    if let Some(operation) = round.operation {
+        text.command("its outcome", &["show", &operation.to_string()]);
+    }
     let waiting = round.barriers.iter().filter(|(_, it)| !it.awaited.is_empty());
     text.fields(
         "barriers",

@@ -1,6 +1,11 @@
 //! Queuing and following tasks, and what a worker's program says of its own.
 
-use std::{collections::BTreeMap, path::PathBuf, process::ExitCode, time::Duration};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
 
 use clap::{Args, Subcommand};
 use onceward_core::{
@@ -138,15 +143,17 @@ impl TaskCommand {
 
 async fn create(arguments: Create, session: &Session) -> Outcome {
     let Create { queue, input, worker, grant, key, file, wait } = arguments;
-    let mut written: Input = file.map_or(Ok(Input::new()), |it| Document::read(&it)?.parse())?;
+    let mut written = file.as_deref().map_or(Ok(Input::new()), read_request)?;
+    if !input.is_empty() {
+        let Value::Object(fields) = written.entry("input").or_insert_with(|| json!({})) else {
+            return Err(Failure::usage("the file's `input` has no fields", "Leave out --input."));
+        };
+        fields.extend(input::unique("--input", input)?);
+    }
     let flags = [
         ("queue", queue.map(Value::from)),
         ("idempotencyKey", key.map(Value::from)),
         ("workers", (!worker.is_empty()).then(|| json!(worker))),
-        (
-            "input",
-            Some(input::unique("--input", input)?).filter(|it| !it.is_empty()).map(|it| json!(it)),
-        ),
     ];
     written.extend(flags.into_iter().filter_map(|(name, value)| Some((name.into(), value?))));
     written.entry("idempotencyKey").or_insert_with(|| json!(Uuid::now_v7()));
@@ -163,6 +170,15 @@ async fn create(arguments: Create, session: &Session) -> Outcome {
     }
     session.console.progress(&Text::saying(Tone::Strong, format!("Task {}", task.id)));
     show(Show { id: task.id, wait }, session).await
+}
+
+fn read_request(file: &Path) -> Result<Input, Failure> {
+    let document = Document::read(file)?;
+    let written: Input = document.parse()?;
+    if written.get("input").is_some_and(Value::is_object) {
+        document.check_input()?;
+    }
+    Ok(written)
 }
 
 async fn show(Show { id, wait }: Show, session: &Session) -> Outcome {

@@ -14,8 +14,11 @@ use onceward_client::{Client, Error};
 use onceward_core::{
     Code, Span,
     profiles::{
-        task::Task,
-        wire::{Assignment, Completion, DEFAULT_LEASE, LeaseRenewal, LeaseRequest, Setback},
+        task::{Task, TaskStatus},
+        wire::{
+            Assignment, Completion, DEFAULT_LEASE, LeaseRenewal, LeaseRequest, ProfileFilter,
+            Setback,
+        },
     },
 };
 use serde_json::{Value, json};
@@ -29,10 +32,12 @@ use crate::{
         session::{connect, token},
     },
     interrupts::Interrupts,
+    workflow::load_valid,
 };
 
 const LONG_POLL: Duration = Duration::from_secs(20);
 const PAUSE: Duration = Duration::from_millis(500);
+const MAX_QUOTED_BYTES: usize = 2048;
 const AFTER_HELP: &str = "\
 The program gets the task's input as JSON on standard input, and:
   ONCEWARD_TOKEN   The lease's proof, with which it acts in the task's name
@@ -41,7 +46,8 @@ The program gets the task's input as JSON on standard input, and:
   ONCEWARD_RESUME  What the last checkpoint gave as --resume
 
 Exit code 0 completes the task, with standard output as its result. 3 fails it with
-OPERATION_REFUSED, 5 with OUTCOME_UNKNOWN, and any other with WORKER_FAILED, which is retried.
+OPERATION_REFUSED, 4 with LEFT_WAITING, 5 with OUTCOME_UNKNOWN, and any other with WORKER_FAILED,
+which alone is retried.
 
 A first SIGTERM or interrupt lets the task at hand finish. A second hands it back.";
 
@@ -51,10 +57,10 @@ pub(crate) struct Worker {
     /// The queue to take tasks from
     #[arg(long, value_parser = input::id)]
     queue: String,
-    /// How long a task stays with this worker if it stops renewing, up to 15m
-    #[arg(long, value_name = "DURATION", default_value_t = DEFAULT_LEASE)]
+    /// How long a task stays with this worker if it stops renewing, from 1s to 15m
+    #[arg(long, value_name = "DURATION", default_value_t = DEFAULT_LEASE, value_parser = lease)]
     lease: Span,
-    /// Exit once no task is ready, instead of waiting for more
+    /// Exit once all your tasks in the queue have settled, instead of waiting for more
     #[arg(long)]
     drain: bool,
     /// Run this workflow, with the task's input as its inputs
@@ -70,6 +76,12 @@ pub(crate) struct Worker {
     command: Vec<OsString>,
 }
 
+/// A shorter one would lapse before it is renewed, and use up every task's attempts.
+fn lease(text: &str) -> Result<Span, String> {
+    let span = text.parse::<Span>().map_err(|why| why.to_string())?;
+    (span >= Span::seconds(1)).then_some(span).ok_or_else(|| "at least 1s".into())
+}
+
 /// What there is to tell the server of an attempt.
 enum Ending {
     Completed(Value),
@@ -78,6 +90,10 @@ enum Ending {
 
 impl Worker {
     pub(super) async fn run(self) -> ExitCode {
+        // A file that cannot run would fail every task in the queue.
+        if let Some(Err(exit)) = self.workflow.as_deref().map(|file| load_valid(file, false)) {
+            return exit;
+        }
         self.console.finish(self.work().await)
     }
 
@@ -112,7 +128,7 @@ impl Worker {
         loop {
             let client = connect(Some(&token(self.token_file.as_deref())?))?;
             match client.lease(&self.queue, &request, wait).await {
-                Ok(None) if !self.drain => is_waiting = false,
+                Ok(None) if !self.drain || self.has_work_left(&client).await? => is_waiting = false,
                 Ok(leased) => return Ok(leased),
                 Err(error) if !self.drain && (error.is_transient() || error.is(Code::Frozen)) => {
                     if !std::mem::replace(&mut is_waiting, true) {
@@ -123,6 +139,19 @@ impl Worker {
             }
             sleep(PAUSE).await;
         }
+    }
+
+    /// Whether a task that is backing off, or leased by a worker that may be dead, could come to it.
+    async fn has_work_left(&self, client: &Client) -> Result<bool, Failure> {
+        let name = client.me().await?.name;
+        for status in [TaskStatus::Leased, TaskStatus::Queued] {
+            let (status, queue) = (Some(status.to_string()), Some(self.queue.clone()));
+            let tasks = client.tasks(&ProfileFilter { status, queue, ..<_>::default() }).await?;
+            if tasks.items.iter().any(|task| task.check_worker(&name).is_ok()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Fails only if the program cannot be started, since that would use up every task's attempts.
@@ -155,6 +184,9 @@ impl Worker {
                 Ok(Ending::Failed("WORKER_STOPPED", "the worker was told to stop".into()))
             }
         };
+        if let Ok(Ending::Failed(code, message)) = &ending {
+            self.console.progress(&Text::saying(Tone::Caution, format!("{code}: {message}")));
+        }
         self.show(async { lease.report(ending?).await }.await);
         Ok(())
     }
@@ -170,12 +202,23 @@ impl Ending {
         let code = match status.as_ref().ok().and_then(ExitStatus::code) {
             Some(0) => return Self::Completed(result),
             Some(3) => "OPERATION_REFUSED",
+            Some(4) => "LEFT_WAITING",
             Some(5) => "OUTCOME_UNKNOWN",
             _ => "WORKER_FAILED",
         };
         let how = status.map_or_else(|error| error.to_string(), |status| status.to_string());
-        Self::Failed(code, format!("the program ended with {how}"))
+        let said = match result {
+            Value::Null => String::new(),
+            Value::String(text) => format!(": {}", last_words(&text)),
+            other => format!(": {}", last_words(&other.to_string())),
+        };
+        Self::Failed(code, format!("the program ended with {how}{said}"))
     }
+}
+
+fn last_words(output: &str) -> &str {
+    let start = output.ceil_char_boundary(output.len().saturating_sub(MAX_QUOTED_BYTES));
+    output.get(start..).unwrap_or_default()
 }
 
 /// A lease, and a client that calls with its proof. Each error says why the lease is over.

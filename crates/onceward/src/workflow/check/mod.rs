@@ -59,7 +59,7 @@ impl Check {
 }
 
 /// The workflow in `file`, if it is valid. If not, its errors have been printed.
-pub(super) fn load_valid(file: &Path, json: bool) -> Result<Arc<Checked>, ExitCode> {
+pub(crate) fn load_valid(file: &Path, json: bool) -> Result<Arc<Checked>, ExitCode> {
     let console = Console::new(json);
     let report = load(file).map_err(|failure| console.finish(Err(failure)))?;
     report.checked().cloned().ok_or_else(|| console.finish(Ok(verdict(&report, console, false))))

@@ -106,3 +106,42 @@ async fn the_ledger_feeds_a_mandate_once_however_many_nodes_follow_it() {
         assert_eq!(Vec::from_iter(events.iter().map(|it| it["subject"].clone())), denied);
     }
 }
+
+#[tokio::test]
+async fn no_alert_is_lost_to_another_alert_publisher_or_mandate() {
+    let office = Office::open_with(Store::Sqlite, async |config| {
+        config.set(&["tenants", "acme", "identities", "third", "publishes"], json!(["com.*"]))
+    })
+    .await;
+    let ops = office.caller("ops");
+    let watch = async |retention: &str| {
+        let data = json!({ "fields": ["/data/labels"], "retention": retention });
+        office.entrust(json!({ "events": ["io.prometheus.*", PLACED], "data": data })).await
+    };
+    let alert =
+        json!({ "status": "firing", "labels": { "a": "b" }, "startsAt": "2026-01-01T03:00:00Z" });
+    let fire = async |alerts: Value| {
+        ops.post("/v1/events/alertmanager", &json!({ "alerts": alerts })).await
+    };
+    let first = watch("1h").await;
+    let huge = with(alert.clone(), json!({ "annotations": { "text": "x".repeat(70_000) } }));
+    fire(json!([huge, alert])).await.assert_problem(422, "INVALID_EVENT");
+    assert_eq!(inbox(&office, &first).await[0]["time"], alert["startsAt"]);
+    for publisher in [&office.caller("third"), &ops] {
+        assert_eq!(
+            publisher.post("/v1/events", &event(PLACED, "1")).await.expect(202)["deliveries"],
+            1
+        );
+    }
+
+    let brief = watch("1ms").await;
+    for count in 1..=2 {
+        assert_eq!(fire(json!([alert])).await.expect(202)["deliveries"], 1);
+        let read =
+            async || office.caller("helper").get(&format!("{brief}/events")).await.expect(200);
+        eventually("it has left the inbox", async || {
+            (read().await["missed"] == count).then_some(())
+        })
+        .await;
+    }
+}

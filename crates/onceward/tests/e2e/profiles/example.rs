@@ -38,6 +38,7 @@ async fn the_on_call_agent_rolls_back_a_failing_deployment_and_stops_when_killed
     let kubeconfig = json!(cluster.kubeconfig(proxy.url())).to_string();
     let replaced = [
         ("namespace: shop", &*format!("namespace: {}", namespace.name())),
+        (r#""namespace": "shop""#, &format!(r#""namespace": "{}""#, namespace.name())),
         ("runtime.kubeconfig", &kubeconfig),
     ];
     let script = Walkthrough::of(&["on-call"], &replaced).start(&[("BROKEN_IMAGE", &image(2))]);

@@ -24,6 +24,9 @@ async fn a_mandate_that_leaves_a_term_out_or_mistakes_one_is_refused_by_name() {
         ),
         ("events", json!(["*"]), "events"),
         ("prohibited", json!([{ "operations": ["bank.pey.v1"] }]), "prohibited"),
+        ("prohibited", json!([{ "target": { "connection": "bnak" } }]), "bnak"),
+        ("prohibited", json!([{ "target": { "account": "vip*" } }]), "whole values"),
+        ("data", json!({ "fields": ["/data/*"], "retention": "1h" }), "data.fields"),
         ("lifetime", json!("9000h"), "lifetime"),
         ("renewal", json!({ "every": "48h" }), "renewal.every"),
         ("renewal", json!({ "every": "1h", "by": ["helper"] }), "renewal.by"),
@@ -198,4 +201,54 @@ async fn after_the_kill_switch_or_a_missed_renewal_no_node_claims_anything() {
         post(&ops, &path, "renew", json!({})).await.assert_problem(409, code);
     }
     assert_eq!(office.paid(), ["a 1", "a 1"]);
+}
+
+#[tokio::test]
+async fn overreach_escalates_whether_or_not_it_names_the_grant_and_tasks_are_no_way_round() {
+    let office = Office::open(Store::Sqlite).await;
+    let (agent, reviewer) = (office.caller("helper"), office.caller("reviewer"));
+    let path = office
+        .entrust(json!({
+            "permitted": { "operations": [PAY], "target": { "connection": "bank", "account": "a" } },
+            "budget": { "money": {}, "compute": {} }, "escalation": { "to": "reviewer", "on": ["denied"] },
+        }))
+        .await;
+    let own = agent.get(&path).await.expect(200)["grants"][0].take();
+    let queue = async |price: Value| {
+        let task = json!({ "grantRef": own, "queue": "q", "idempotencyKey": secret(), "contract": { "price": price } });
+        agent.post("/v1/tasks", &task).await
+    };
+    queue(json!({ "cents": 1 })).await.assert_problem(409, "BUDGET_EXHAUSTED");
+    queue(json!({})).await.expect(202);
+    outcome(&agent, payment("b", 1)).await.assert_denied("OUT_OF_SCOPE");
+    queue(json!({})).await.assert_problem(409, "MANDATE_ESCALATED");
+
+    let feed = reviewer
+        .cli(&["mandate", "feed", id_in(&path), "--last=3", "--json"])
+        .await
+        .expect(0)
+        .json();
+    let kinds = Vec::from_iter(feed["items"].as_array().unwrap().iter().map(|it| &it["kind"]));
+    assert_eq!(kinds, ["task_queued", "operation", "escalated"]);
+    let other = office.caller("ops").grant(grant(json!({ "holder": "helper" }))).await;
+    assert_eq!(
+        post(&reviewer, &path, "kill", why()).await.expect(200)["otherGrants"],
+        json!([other])
+    );
+}
+
+#[tokio::test]
+async fn a_renewal_moves_the_deadline_and_small_reports_stay_out_of_the_feed() {
+    let office = Office::open(Store::Sqlite).await;
+    let path =
+        office.entrust(json!({ "renewal": { "every": "1h", "by": ["second-reviewer"] } })).await;
+    let agent = office.caller("helper");
+    let before = agent.get(&path).await.expect(200);
+    for tokens in [0, 40, 40, 40, 40] {
+        post(&agent, &path, "usage", json!({ "compute": { "tokens": tokens } })).await.expect(200);
+    }
+    let after =
+        post(&office.caller("second-reviewer"), &path, "renew", json!({})).await.expect(200);
+    assert!(text(&after["lease"]["expiresAt"]) > text(&before["lease"]["expiresAt"]));
+    assert_eq!(json!([after["computeUsed"]["tokens"], after["head"]["sequence"]]), json!([160, 3]));
 }

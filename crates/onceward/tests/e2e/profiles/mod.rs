@@ -1,5 +1,6 @@
 //! Tasks, sessions, mandates and staged operations. Effects are counted at the payment API.
 
+mod endings;
 mod events;
 mod example;
 mod mandates;
@@ -29,6 +30,12 @@ struct Office {
     proxy: FaultProxy,
     /// The grant of `deployer`.
     grant: String,
+}
+
+struct Lease {
+    given: Value,
+    /// Calls with its proof.
+    task: Caller,
 }
 
 impl Office {
@@ -85,6 +92,20 @@ impl Office {
             "grantRef": self.grant, "queue": "chores", "idempotencyKey": secret(), "workers": ["helper", "third"],
         });
         self.caller("deployer").post("/v1/tasks", &with(task, changes)).await
+    }
+
+    async fn try_lease(&self, worker: &str, path: &str, duration: &str) -> Reply {
+        let asked = json!({ "duration": duration, "taskId": id_in(path) });
+        self.caller(worker).post("/v1/queues/chores/lease", &asked).await
+    }
+
+    /// Waits until the task can be had.
+    async fn lease(&self, worker: &str, path: &str, duration: &str) -> Lease {
+        let leased = async || {
+            Some(self.try_lease(worker, path, duration).await).filter(|it| it.status == 200)
+        };
+        let given = eventually("it is leased", leased).await.body;
+        Lease { task: self.node.bearer(&text(&given["proof"])), given }
     }
 
     /// Opens a session of the three agents, and gives its path.

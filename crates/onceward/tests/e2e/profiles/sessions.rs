@@ -185,3 +185,40 @@ async fn a_participant_with_a_key_votes_only_with_its_signature() {
             .contains("helper for sha256:")
     );
 }
+
+#[tokio::test]
+async fn an_abort_says_whether_it_came_in_time() {
+    let office = Office::open(Store::Sqlite).await;
+    let session =
+        json!({ "grantRef": office.grant, "participants": PANEL, "budget": { "bytes": 2000 } });
+    let opened = office.caller("ops").post("/v1/sessions", &session).await.expect(201);
+    let table = Table(&office, format!("/v1/sessions/{}", text(&opened["id"])));
+    for (epoch, cents, claimed, next) in [(1, 1, true, "done"), (2, 6, false, "refused")] {
+        table.agree(&motion(epoch, cents)).await;
+        let made = table.send("helper", "COMMIT", motion(epoch, cents)).await["operationId"].take();
+        office.caller("helper").at_rest(&json!({ "id": made }).into()).await;
+        let told = table.send("third", "ABORT", json!({ "epoch": epoch })).await;
+        assert_eq!(
+            json!([told["operationId"], told["claimed"], told["next"]]),
+            json!([made, claimed, next])
+        );
+        let shown = office.caller("ops").cli(&["session", "show", id_in(&table.1)]).await.stdout;
+        assert!(
+            shown.contains("aborted after its COMMIT") && shown.contains(&text(&made)),
+            "{shown}"
+        );
+        table.send("third", "EPOCH", json!({ "epoch": epoch + 1 })).await;
+    }
+    assert_eq!(office.paid(), ["a 1"]);
+
+    let held = json!({ "resource": "till", "token": 1 });
+    table.send("third", "LOCK", lock("1m")).await;
+    table.refuses("helper", "UNLOCK", held.clone(), "LOCK_STALE").await;
+    table.send("third", "UNLOCK", held).await;
+    assert_eq!(table.send("helper", "LOCK", lock("1m")).await["token"], 2);
+    table
+        .refuses("helper", "DELTA", json!({ "content": "x".repeat(1000) }), "BUDGET_EXHAUSTED")
+        .await;
+    // Its convener takes no part.
+    table.send("helper", "CLOSE", json!({})).await;
+}

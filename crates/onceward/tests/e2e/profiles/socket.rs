@@ -1,6 +1,6 @@
 //! A session's WebSocket, across nodes.
 
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{SinkExt, StreamExt, future::join_all};
 use tokio::{net::TcpStream, time::timeout};
 use tokio_tungstenite::{
     WebSocketStream, client_async,
@@ -8,6 +8,8 @@ use tokio_tungstenite::{
 };
 
 use super::*;
+
+on_both_stores!(more_busy_sockets_than_the_store_has_connections_all_go_on);
 
 const PROTOCOL: &str = "onceward.session.v1";
 
@@ -169,4 +171,38 @@ async fn a_bad_frame_harms_nobody_and_a_reconnect_learns_where_it_stands() {
     assert!(
         !office.caller("ops").cli(&["ledger", "export"]).await.expect(0).stdout.contains("hush")
     );
+}
+
+async fn more_busy_sockets_than_the_store_has_connections_all_go_on(store: Store) {
+    const FRAMES: u64 = 8;
+    let office = Office::open_with(store, async |config| {
+        config.set(&["limits"], json!({ "requestsPerSecond": 100_000 }))
+    })
+    .await;
+    let mut seats = Vec::new();
+    for _ in 0..10 {
+        let path = office.convene(json!({})).await;
+        seats.extend(join_all(PANEL.map(|name| join(&office.node, name, &path))).await);
+    }
+    let stream = async |mut seat: Seat| {
+        for _ in 0..FRAMES {
+            seat.send(json!({ "type": "DELTA", "content": "more" })).await;
+        }
+        seat.until(|message| message["sequence"] == 3 * FRAMES).await;
+        assert_eq!(seat.seen, Vec::from_iter(1..=3 * FRAMES));
+    };
+    join_all(seats.into_iter().map(stream)).await;
+}
+
+#[tokio::test]
+async fn a_latecomer_is_told_how_many_frames_it_has_missed() {
+    let office = Office::open(Store::Sqlite).await;
+    let path = office.convene(json!({ "contract": { "replayFor": "1ms" } })).await;
+    let (helper, frame) =
+        (office.caller("helper"), json!({ "seq": 1, "type": "DELTA", "content": 1 }));
+    post(&helper, &path, "frames", frame).await.expect(200);
+    let is_gone = async || helper.get(&format!("{path}/frames")).await.body["missed"] == 1;
+    eventually("it is no longer kept", async || is_gone().await.then_some(())).await;
+    let mut late = join(&office.node, "third", &path).await;
+    assert_eq!(late.until(|message| message["type"] == "MISSED").await["count"], 1);
 }

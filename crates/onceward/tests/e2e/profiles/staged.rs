@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use onceward_evidence::{KeySet, Receipt, SigningKey};
 use onceward_testkit::Daemon;
 
 use super::*;
@@ -81,9 +82,13 @@ async fn it_is_sent_only_after_its_signatures_and_its_actors_commit(store: Store
     let line = |name: &str, key: &str| {
         format!("{name} {}", fs::read_to_string(format!("{key}.pub")).unwrap())
     };
-    let held =
-        format!("\u{feff}# ours\n{}{}", line("reviewer", &own), line("second-reviewer", &other))
-            .replace('\n', "\r\n");
+    let held = format!(
+        "\u{feff}# ours\n{}{}{}",
+        line("reviewer", &own),
+        line("second-reviewer", &other),
+        line("ca cert-authority", &own)
+    )
+    .replace('\n', "\r\n");
     let swapped = line("reviewer", &other) + &line("second-reviewer", &own);
     let verify = async |proof: &str, approvers: &str, code| {
         let approvers = folder.write("allowed_signers", approvers);
@@ -101,7 +106,8 @@ async fn it_is_sent_only_after_its_signatures_and_its_actors_commit(store: Store
     for proof in [&bundle, &receipt] {
         verify(proof, &held, 0).await;
         verify(proof, &swapped, 1).await;
-        verify(proof, &line("reviewer", &own), 1).await;
+        assert!(verify(proof, &line("reviewer", &own), 1).await.stderr.contains("no line has"));
+        verify(proof, &format!("{held}{}", line("second-reviewer", &own)), 1).await;
     }
     assert!(verify(&bundle, "reviewer", 2).await.stderr.contains("line 1"));
     let effect = agent.cli(&["receipt", id]).await.stdout;
@@ -109,8 +115,33 @@ async fn it_is_sent_only_after_its_signatures_and_its_actors_commit(store: Store
     let plain = run(agent.command(&["verify", "-", "--keys"]).arg(&keys), &effect).await.expect(0);
     assert!(plain.stdout.contains("effect receipt"));
     let forged =
-        [&receipt[..receipt.rfind('.').unwrap()], &effect[effect.rfind('.').unwrap()..]].concat();
+        [receipt.rsplit_once('.').unwrap().0, effect.rsplit_once('.').unwrap().1].join(".");
     verify(&forged, &held, 1).await;
+    assert_edits_are_found(&bundle, &serde_json::from_slice(&fs::read(&keys).unwrap()).unwrap());
+}
+
+/// As when someone edits the database and the server signs what it finds there.
+fn assert_edits_are_found(envelope: &str, keys: &KeySet) {
+    let bundle = onceward_evidence::verify(envelope.as_bytes(), keys).unwrap().bundle;
+    let key = SigningKey::from_seed(&[7; 32]);
+    type Edit = fn(&mut onceward_core::operation::Operation);
+    let edits: [(Edit, &str); 3] = [
+        (|it| it.staging = None, "its staging"),
+        (|it| it.approvals[0].signature = None, "not signed"),
+        (|it| _ = it.staging.as_mut().unwrap().committers.insert("ops".into()), "who committed"),
+    ];
+    for (edit, cause) in edits {
+        let mut edited = bundle.clone();
+        edit(&mut edited.operation);
+        let signed = json!(edited.sign(&key)).to_string();
+        let flaw = onceward_evidence::verify(signed.as_bytes(), &key.key_set()).unwrap_err();
+        assert!(flaw.to_string().contains(cause), "{cause}: {flaw}");
+    }
+    let mut doubled = bundle.operation;
+    doubled.approvals[1] = doubled.approvals[0].clone();
+    let receipt = Receipt::of(&doubled).unwrap().sign(&key);
+    let flaw = Receipt::verify(&receipt, &key.key_set()).unwrap().unwrap_err();
+    assert!(flaw.to_string().contains("counts twice"), "{flaw}");
 }
 
 #[tokio::test]
@@ -175,4 +206,45 @@ async fn a_governed_step_commits_what_its_enrollment_stages() {
     office.caller("reviewer").cli(&["approve", "-y", "--key", &key_of(&office, "reviewer")]).await;
     assert!(running.exited().await.success(), "{}", running.log());
     assert_eq!(office.paid(), ["a 6"]);
+}
+
+#[tokio::test]
+async fn the_worker_who_commits_answers_for_it_as_the_one_who_proposed_does() {
+    let office = signing(Store::Sqlite, |config| config).await;
+    let (ops, path) = (office.caller("ops"), office.queue(json!({})).await);
+    let first = office.lease("helper", &path, "1m").await.task;
+    let (sent, stopped) = (outcome(&first, staged(1)).await, outcome(&first, staged(2)).await);
+    post(&first, &path, "fail", json!({})).await.expect(200);
+    commit(&first, &sent, json!({})).await.assert_problem(409, "STALE_EPOCH");
+
+    let second = office.lease("third", &path, "1m").await.task;
+    commit(&second, &sent, json!({})).await;
+    assert!(ops.verify(&ops.settled(&sent).await).await.contains("committed by  third"));
+    ops.cli(&["freeze", "--agent", "third", "--reason", "drill"]).await.expect(0);
+    commit(&second, &stopped, json!({})).await;
+    ops.settled(&stopped).await.assert_denied("FROZEN");
+    assert_eq!(office.paid(), ["a 1"]);
+}
+
+#[tokio::test]
+async fn until_its_commit_a_reviewer_can_reject_it_and_a_withdrawn_key_voids_its_approval() {
+    let mut office = signing(Store::Sqlite, |config| config).await;
+    let (agent, reviewer) = (office.caller("deployer"), office.caller("reviewer"));
+    let (rejected, voided) = (outcome(&agent, staged(6)).await, outcome(&agent, staged(7)).await);
+    for operation in [&rejected, &voided] {
+        reviewer
+            .cli(&["approve", operation.id(), "-y", "--key", &key_of(&office, "reviewer")])
+            .await
+            .expect(4);
+    }
+    reviewer.cli(&["reject", rejected.id(), "--reason", "on second thought"]).await.expect(0);
+    assert_eq!(commit(&agent, &rejected, json!({})).await.body["code"], "REVIEW_REJECTED");
+
+    let keys = ["tenants", "acme", "identities", "reviewer", "keys"];
+    office.node.config = office.node.config.clone().set(&keys, json!([]));
+    office.node.restart().await;
+    commit(&office.caller("deployer"), &voided, json!({}))
+        .await
+        .assert_problem(409, "NOT_PREPARED");
+    assert_eq!(office.paid(), [""; 0]);
 }

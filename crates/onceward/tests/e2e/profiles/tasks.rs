@@ -1,33 +1,15 @@
 //! Leases, checkpoints, the retry policy and settlement, through the API.
 
+use std::time::UNIX_EPOCH;
+
+use onceward_core::Time;
+
 use super::*;
 
 on_both_stores!(
     only_the_newest_live_lease_acts_and_a_successor_attaches,
     a_task_is_charged_once_by_its_contract
 );
-
-struct Lease {
-    given: Value,
-    /// Calls with its proof.
-    task: Caller,
-}
-
-impl Office {
-    async fn try_lease(&self, worker: &str, path: &str, duration: &str) -> Reply {
-        let asked = json!({ "duration": duration, "taskId": id_in(path) });
-        self.caller(worker).post("/v1/queues/chores/lease", &asked).await
-    }
-
-    /// Waits until the task can be had.
-    async fn lease(&self, worker: &str, path: &str, duration: &str) -> Lease {
-        let leased = async || {
-            Some(self.try_lease(worker, path, duration).await).filter(|it| it.status == 200)
-        };
-        let given = eventually("it is leased", leased).await.body;
-        Lease { task: self.node.bearer(&text(&given["proof"])), given }
-    }
-}
 
 impl Lease {
     fn proven(&self, said: Value) -> Value {
@@ -126,6 +108,17 @@ async fn each_term_of_the_retry_policy_holds() {
     let waiting = failed_with(json!({ "backoff": "1m" }), "WORKER_FAILED").await;
     office.try_lease("helper", &waiting, "1m").await.assert_problem(409, "BACKING_OFF");
 
+    let doubling =
+        failed_with(json!({ "backoff": "200ms", "maxBackoff": "500ms" }), "WORKER_FAILED").await;
+    let now = || i64::try_from(UNIX_EPOCH.elapsed().unwrap().as_millis()).unwrap();
+    for pause in [400, 500] {
+        let task = office.lease("helper", &doubling, "1m").await.task;
+        let before = now();
+        let ready = post(&task, &doubling, "fail", json!({})).await.expect(200)["readyAt"].take();
+        let failed = Time::try_from(text(&ready)).unwrap().unix_millis() - pause;
+        assert!((before..=now()).contains(&failed), "{pause}");
+    }
+
     let fatal = failed_with(json!({ "on": ["BUSY"] }), "WORKER_FAILED").await;
     assert_eq!(office.until(&fatal, "failed").await["reason"]["code"], "TASK_FAILED");
 
@@ -213,4 +206,87 @@ async fn content_is_shown_and_kept_as_the_contract_says_and_never_enters_the_led
         .await;
     let ledger = ops.cli(&["ledger", "export"]).await.expect(0).stdout;
     assert!(ledger.contains("checkpointed") && !ledger.contains("hush"));
+}
+
+#[tokio::test]
+async fn a_mistaken_request_is_refused_by_name() {
+    let office = Office::open(Store::Sqlite).await;
+    let deployer = office.caller("deployer");
+    for (change, named) in [
+        (json!({ "limits": { "spend": { "cent": 1 } } }), "limits.spend"),
+        (json!({ "contract": { "price": { "shells": 1 } } }), "contract.price"),
+        (json!({ "contract": { "failurePrice": { "shells": 0 } } }), "contract.failurePrice"),
+        (
+            json!({ "retry": { "on": Vec::from_iter((0..65).map(|n| format!("E{n}"))) } }),
+            "retry.on",
+        ),
+    ] {
+        let refusal = office.try_queue(change).await;
+        refusal.assert_problem(422, "INVALID_REQUEST");
+        assert!(refusal.text.contains(named), "{}", refusal.text);
+    }
+    deployer.get("/v1/tasks?status=cancelled").await.assert_problem(422, "INVALID_REQUEST");
+
+    let create = async |input: &str| {
+        let file =
+            office.node.config.folder.write("task.yaml", format!("queue: q\ninput: {input}"));
+        deployer
+            .cli(&["task", "create", "--json", "--input=b=2", "--file", file.to_str().unwrap()])
+            .await
+    };
+    assert!(create("{ tag: 1.10 }").await.expect(2).stdout.contains("1.10 at line 2"));
+    assert_eq!(create("{ a: 1 }").await.expect(0).json()["input"], json!({ "a": 1, "b": "2" }));
+}
+
+#[tokio::test]
+async fn an_admin_answers_for_a_task_on_anothers_grant_and_its_holder_can_cancel_it() {
+    let office = Office::open(Store::Sqlite).await;
+    let (ops, holder) = (office.caller("ops"), office.caller("deployer"));
+    let task = json!({ "grantRef": office.grant, "queue": "chores", "idempotencyKey": "k", "workers": ["helper"] });
+    let path = format!("/v1/tasks/{}", text(&ops.post("/v1/tasks", &task).await.expect(202)["id"]));
+    let waiting = outcome(&office.lease("helper", &path, "1m").await.task, payment("a", 6)).await;
+    ops.post(&waiting.path("/approve"), &waiting.binding())
+        .await
+        .assert_problem(403, "SELF_APPROVAL");
+    assert!(ops.cli(&["show", waiting.id()]).await.stdout.contains("set up by     ops"));
+    assert_eq!(holder.get("/v1/tasks").await.expect(200)["items"][0]["id"], id_in(&path));
+    post(&holder, &path, "cancel", json!({})).await.expect(200);
+}
+
+#[tokio::test]
+async fn a_keyless_proposal_attaches_for_good_unless_it_was_denied() {
+    let office = Office::open(Store::Sqlite).await;
+    let (ops, path) = (office.caller("ops"), office.queue(json!({})).await);
+    let task = office.lease("helper", &path, "1m").await.task;
+    let pay = async || {
+        task.cli(&["propose", PAY, "--target=account=a", "--input=cents:=1", "--wait"]).await
+    };
+    let freeze =
+        ops.cli(&["freeze", "--agent=helper", "--reason=drill", "--json"]).await.expect(0).json();
+    assert!(pay().await.expect(3).stdout.contains("FROZEN"));
+    ops.cli(&["unfreeze", &text(&freeze["id"]), "--reason=over"]).await.expect(0);
+    assert!(!pay().await.expect(0).stderr.contains("proposed the same before"));
+    assert!(pay().await.expect(0).stderr.contains("proposed the same before"));
+    let arguments = json!({ "account": "a", "cents": 1 });
+    crate::mcp::Agent(task)
+        .call("bank_pay_v1", arguments)
+        .await
+        .operation()
+        .assert_state(COMMITTED);
+    assert_eq!(office.paid(), ["a 1"]);
+}
+
+#[tokio::test]
+async fn more_tasks_give_a_worker_no_more_of_a_backlog() {
+    let office = Office::open_with(Store::Sqlite, async |config| {
+        config.set(&["limits"], json!({ "targetBacklog": 2 }))
+    })
+    .await;
+    let (_held, mut answers) = (office.occupy("a").await, Vec::new());
+    for _ in 0..3 {
+        let task = office.lease("helper", &office.queue(json!({})).await, "1m").await.task;
+        let proposal = with(payment("a", 1), json!({ "idempotencyKey": "k" }));
+        answers.push(task.post("/v1/operations", &proposal).await.status);
+    }
+    assert_eq!(answers, [202, 503, 503]);
 }

@@ -70,6 +70,10 @@ async fn frames_events_and_commits_go_through_tools() {
     assert!(
         deployer.call("onceward_send_frame", frame).await.0.to_string().contains("SEQUENCE_REPEAT")
     );
+    assert_eq!(
+        answer(&helper, "onceward_sessions", json!({})).await["items"][0]["id"],
+        session["id"]
+    );
     let heard =
         answer(&helper, "onceward_read_frames", json!({ "sessionId": session["id"] })).await;
     assert_eq!(heard["items"][0]["frame"]["content"], "hello");

@@ -68,9 +68,9 @@ async fn a_thousand_tasks_settle_once_each_while_eight_workers_are_killed_at_ran
         config.set(&["limits"], json!({ "requestsPerSecond": 100_000 }))
     })
     .await;
-    let (ops, unlimited) =
-        (office.caller("ops"), office.caller("ops").grant(grant(json!({}))).await);
-    let task = json!({ "grantRef": unlimited, "contract": { "price": { "fees": 1 } }, "retry": { "maxAttempts": 100, "backoff": "1ms" } });
+    let ops = office.caller("ops");
+    let ample = ops.grant(grant(json!({ "limits": { "spend": { "fees": 2 * TASKS } } }))).await;
+    let task = json!({ "grantRef": ample, "contract": { "price": { "fees": 1 } }, "retry": { "maxAttempts": 100, "backoff": "1ms" } });
     stream::iter(0..TASKS)
         .for_each_concurrent(8, async |_| _ = office.queue(task.clone()).await)
         .await;
@@ -103,8 +103,7 @@ async fn a_thousand_tasks_settle_once_each_while_eight_workers_are_killed_at_ran
     assert!(lapsed > 0, "no kill interrupted an attempt");
     let paid = office.paid();
     assert_eq!((paid.len(), BTreeSet::from_iter(&paid).len()), (TASKS, TASKS));
-    let usage =
-        ops.get(&format!("/v1/grants/{unlimited}")).await.expect(200)["usage"]["spend"].take();
+    let usage = ops.get(&format!("/v1/grants/{ample}")).await.expect(200)["usage"]["spend"].take();
     assert_eq!(usage, json!({ "cents": TASKS, "fees": TASKS }));
 }
 
@@ -162,6 +161,14 @@ async fn how_a_program_ends_decides_what_becomes_of_its_task() {
         ("sleep 600 & seq 100000; echo end", "completed", "lastFailure", Value::Null),
         ("exit 1", "failed", "lastFailure", json!("WORKER_FAILED")),
         ("exit 3", "failed", "lastFailure", json!("OPERATION_REFUSED")),
+        ("exit 4", "failed", "lastFailure", json!("LEFT_WAITING")),
+        (
+            "echo no; exit 6",
+            "failed",
+            "message",
+            json!("the program ended with exit status: 6: no"),
+        ),
+        ("printf '[%.0s' {1..32}; printf ']%.0s' {1..32}", "completed", "lastFailure", Value::Null),
         ("exit 5", "failed", "lastFailure", json!("OUTCOME_UNKNOWN")),
         ("onceward task fail NO_STOCK", "failed", "lastFailure", json!("NO_STOCK")),
     ] {
@@ -181,7 +188,7 @@ async fn how_a_program_ends_decides_what_becomes_of_its_task() {
         assert_eq!((&task["status"], &task[field]), (&json!(status), &value), "{script}");
     }
     let listed = deployer.cli(&["task", "list", "--status", "failed"]).await.expect(0).stdout;
-    assert_eq!(listed.matches("chores").count(), 4);
+    assert_eq!(listed.matches("chores").count(), 6);
 
     let path = office.queue(json!({})).await;
     let missing = office
@@ -189,5 +196,16 @@ async fn how_a_program_ends_decides_what_becomes_of_its_task() {
         .cli(&["worker", "--queue", "chores", "--", "./no-such-program"])
         .await;
     assert!(missing.expect(1).stderr.contains("cannot be started"));
-    office.until(&path, "queued").await;
+    for mistake in [["--workflow", "nope.nika"], ["--lease=5ms", "true"]] {
+        office
+            .caller("helper")
+            .cli(&[&["worker", "--queue=chores"], &mistake[..]].concat())
+            .await
+            .expect(2);
+    }
+    assert_eq!(office.until(&path, "queued").await["lease"]["epoch"], 1);
+
+    office.lease("third", &path, "1s").await;
+    assert!(office.worker("helper", "--drain", "true").exited().await.success());
+    assert_eq!(deployer.get(&path).await.expect(200)["status"], "completed");
 }

@@ -180,7 +180,8 @@ impl Auditor {
     fn answerable<'a>(&'a self, operation: &'a Operation) -> Vec<&'a String> {
         let holders = self.chain(operation).into_iter().map(|grant| &grant.holder);
         let acting = operation.under.as_ref().map(|under| &under.by);
-        holders.filter(|holder| !holder.contains(':')).chain(acting).collect()
+        let committers = operation.staging.iter().flat_map(|staging| &staging.committers);
+        holders.filter(|holder| !holder.contains(':')).chain(acting).chain(committers).collect()
     }
 
     fn is_under(&self, operation: &Operation, grant: Uuid) -> bool {
