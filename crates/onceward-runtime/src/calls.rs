@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use onceward_core::{
     Digest, OperationKey, Reads, Reason,
-    operation::{self, Choice, Operation, Proposal, TaskCall},
+    operation::{self, Choice, Operation, Proposal},
     rules::{Offer, Principal},
     scope::{Input, Target},
 };
@@ -65,11 +65,10 @@ impl Runtime {
     }
 
     async fn key_in_task(&self, caller: &Principal, call: Digest) -> Result<String, Reason> {
-        let mut call = TaskCall::new(call);
-        while let Some(earlier) = self.keyed(&caller.tenant, &caller.name, call.key()).await?
-            && call.passes(&earlier, || (self.new_id)())
-        {}
-        Ok(call.key().into())
+        let key = operation::derived_key(call, None);
+        let earlier = self.keyed(&caller.tenant, &caller.name, &key).await?;
+        let stands = earlier.as_ref().is_none_or(Operation::stands_for_its_task);
+        Ok(if stands { key } else { (self.new_id)().to_string() })
     }
 
     pub(crate) async fn keyed(

@@ -38,7 +38,7 @@ pub use self::{
     observation::{Observed, Sighting, observe},
     proposal::{Choice, Proposal},
     release::{Vacated, WayOut, sign_release},
-    repeat::{TaskCall, call_digest, derived_key},
+    repeat::{call_digest, derived_key},
     resend::resend,
     restore::after_restore,
     review::{Approval, Binding, Endorsement, Review, approve, reject},

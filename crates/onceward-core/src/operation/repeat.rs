@@ -1,7 +1,6 @@
 //! Calls that come without a key, from clients that resend by themselves.
 
 use serde_json::json;
-use uuid::Uuid;
 
 use super::{Lifecycle, Operation};
 use crate::{
@@ -21,41 +20,6 @@ pub fn call_digest(operation: &str, target: &Target, input: &Input) -> Digest {
 pub fn derived_key(call: Digest, previous: Option<&Operation>) -> String {
     let previous = previous.map(|operation| operation.id);
     format!("call:{}", Digest::of("onceward/call-key/v1", &(call, previous)))
-}
-
-/// Finds the key of a keyless call under a task. A successor repeats its predecessor's calls however
-/// late and in any order, so each attaches for good, unless that would only repeat an old answer.
-pub struct TaskCall {
-    key: String,
-    refusals: u8,
-}
-
-impl TaskCall {
-    /// Each costs a lookup, so after this many the last one stands.
-    const MAX_REFUSALS: u8 = 100;
-
-    pub fn new(call: Digest) -> Self {
-        Self { key: derived_key(call, None), refusals: 0 }
-    }
-
-    pub fn key(&self) -> &str {
-        &self.key
-    }
-
-    /// Given the operation that has the key, moves to another key and says whether it did.
-    pub fn passes(&mut self, earlier: &Operation, fresh: impl FnOnce() -> Uuid) -> bool {
-        let may_pass_now =
-            earlier.state.lifecycle == Lifecycle::Denied && earlier.review.rejection.is_none();
-        if earlier.is_plain_read() && earlier.state.is_settled() {
-            self.key = fresh().to_string();
-        } else if may_pass_now && self.refusals < Self::MAX_REFUSALS {
-            self.key = derived_key(earlier.call_digest(), Some(earlier));
-            self.refusals += 1;
-        } else {
-            return false;
-        }
-        true
-    }
 }
 
 impl Operation {
@@ -96,6 +60,12 @@ impl Operation {
         let overtaken =
             latest_write.is_some_and(|last| last.wrote_at().is_some_and(|at| (at, last.id) > ours));
         now < settled_at + window && !was_busy && !self.is_plain_read() && !overtaken
+    }
+
+    /// Whether the same keyless call under its task attaches to it, however late. A denial stands
+    /// too: a successor that got past one might repeat what its predecessor did in its place.
+    pub fn stands_for_its_task(&self) -> bool {
+        !(self.is_plain_read() && self.state.lifecycle == Lifecycle::Resolved)
     }
 
     /// Reading again is harmless and wanted, unless it would take another review.

@@ -34,9 +34,18 @@ impl Runtime {
             Record::Session(it) if it.status != SessionStatus::Open => {
                 self.sweep_trace(it.id).await
             }
-            Record::Mandate(it) if !it.is_live() => self.sweep_under(&it.grants).await.map(drop),
+            Record::Mandate(it) if !it.is_live() => self.wind_up(it).await.map(drop),
             _ => Ok(()),
         };
+    }
+
+    /// Ends all that waits under a mandate that has ended, and lists what is claimed.
+    pub(super) async fn wind_up(&self, mandate: &Mandate) -> Result<Vec<Uuid>, Reason> {
+        let in_flight = self.sweep_under(&mandate.grants).await?;
+        if let Some(own) = mandate.grants.last() {
+            self.end_all_under(&mandate.tenant, *own).await?;
+        }
+        Ok(in_flight)
     }
 
     async fn sweep_trace(&self, id: Uuid) -> Result<(), Reason> {

@@ -72,7 +72,7 @@ impl Runtime {
         reason: String,
     ) -> Result<Killed, Reason> {
         let mandate = self.control_mandate(caller, id, Control::Kill(reason)).await?;
-        let in_flight = self.sweep_under(&mandate.grants).await?;
+        let in_flight = self.wind_up(&mandate).await?;
         let (_, chains) =
             self.live_chains(&Principal::new(&mandate.tenant, &mandate.terms.agent)).await?;
         let other_grants = chains.iter().filter_map(|chain| Some(chain.last()?.id)).collect();

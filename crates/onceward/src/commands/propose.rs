@@ -10,7 +10,7 @@ use onceward_client::{FrozenProposal, ProposeError};
 use onceward_core::{
     Digest, Uuid,
     api::{Me, OperationFilter, OperationView},
-    operation::{Proposal, TaskCall, call_digest},
+    operation::{Proposal, call_digest, derived_key},
     scope::{Input, Target},
 };
 use serde::{Deserialize, Serialize};
@@ -212,17 +212,16 @@ impl Sending {
 }
 
 async fn key_in_task(call: Digest, session: &Session) -> Result<String, Failure> {
-    let mut call = TaskCall::new(call);
-    loop {
-        let filter = OperationFilter { idempotency_key: Some(call.key().into()), ..<_>::default() };
-        let Some(earlier) = session.client.operations(&filter).await?.items.pop() else { break };
-        if !call.passes(&earlier.operation, Uuid::now_v7) {
-            let note = "This task has proposed the same before, and this is that operation. To make the change again, give --key.";
-            session.console.progress(&Text::saying(Tone::Caution, note));
-            break;
+    let key = derived_key(call, None);
+    let filter = OperationFilter { idempotency_key: Some(key.clone()), ..<_>::default() };
+    if let Some(earlier) = session.client.operations(&filter).await?.items.pop() {
+        if !earlier.operation.stands_for_its_task() {
+            return Ok(Uuid::now_v7().to_string());
         }
+        let note = "This task has proposed the same before, and this is that operation. To propose it again, give --key.";
+        session.console.progress(&Text::saying(Tone::Caution, note));
     }
-    Ok(call.key().into())
+    Ok(key)
 }
 
 async fn fill_target(session: &Session, me: &Me, draft: &Draft) -> Result<Target, Failure> {

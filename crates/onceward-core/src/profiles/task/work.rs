@@ -46,7 +46,7 @@ pub fn lease(
         edit.settle(TaskStatus::Failed, Some(reason), None);
     }
     let parties =
-        Vec::from_iter(edit.chain.iter().map(|grant| &grant.holder).chain([&caller.name]).cloned());
+        Vec::from_iter(task.lenders.iter().chain([&task.created_by, &caller.name]).cloned());
     let answer = match snapshot.freezes.iter().find(|it| it.stops_call(&caller.tenant, &parties)) {
         Some(freeze) => Err(freeze.refusal(&caller.tenant)),
         None => edit.lease(&caller.name, duration),

@@ -146,9 +146,15 @@ impl Worker {
         let name = client.me().await?.name;
         for status in [TaskStatus::Leased, TaskStatus::Queued] {
             let (status, queue) = (Some(status.to_string()), Some(self.queue.clone()));
-            let tasks = client.tasks(&ProfileFilter { status, queue, ..<_>::default() }).await?;
-            if tasks.items.iter().any(|task| task.check_worker(&name).is_ok()) {
-                return Ok(true);
+            let mut filter = ProfileFilter { status, queue, ..<_>::default() };
+            loop {
+                let page = client.tasks(&filter).await?;
+                if page.items.iter().any(|task| task.check_worker(&name).is_ok()) {
+                    return Ok(true);
+                } else if page.next_cursor.is_none() {
+                    break;
+                }
+                filter.cursor = page.items.last().map(|task| task.id);
             }
         }
         Ok(false)

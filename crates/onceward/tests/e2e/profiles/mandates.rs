@@ -219,7 +219,7 @@ async fn overreach_escalates_whether_or_not_it_names_the_grant_and_tasks_are_no_
         agent.post("/v1/tasks", &task).await
     };
     queue(json!({ "cents": 1 })).await.assert_problem(409, "BUDGET_EXHAUSTED");
-    queue(json!({})).await.expect(202);
+    let task = format!("/v1/tasks/{}", text(&queue(json!({})).await.expect(202)["id"]));
     outcome(&agent, payment("b", 1)).await.assert_denied("OUT_OF_SCOPE");
     queue(json!({})).await.assert_problem(409, "MANDATE_ESCALATED");
 
@@ -235,6 +235,7 @@ async fn overreach_escalates_whether_or_not_it_names_the_grant_and_tasks_are_no_
         post(&reviewer, &path, "kill", why()).await.expect(200)["otherGrants"],
         json!([other])
     );
+    assert_eq!(agent.get(&task).await.expect(200)["status"], "failed");
 }
 
 #[tokio::test]

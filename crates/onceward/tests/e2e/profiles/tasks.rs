@@ -249,24 +249,27 @@ async fn an_admin_answers_for_a_task_on_anothers_grant_and_its_holder_can_cancel
         .await
         .assert_problem(403, "SELF_APPROVAL");
     assert!(ops.cli(&["show", waiting.id()]).await.stdout.contains("set up by     ops"));
+    ops.cli(&["freeze", "--agent=ops", "--reason=drill"]).await.expect(0);
+    assert_eq!(office.try_lease("helper", &path, "1m").await.body["code"], "FROZEN");
     assert_eq!(holder.get("/v1/tasks").await.expect(200)["items"][0]["id"], id_in(&path));
     post(&holder, &path, "cancel", json!({})).await.expect(200);
 }
 
 #[tokio::test]
-async fn a_keyless_proposal_attaches_for_good_unless_it_was_denied() {
+async fn a_keyless_proposal_gets_its_first_answer_for_good_even_a_denial() {
     let office = Office::open(Store::Sqlite).await;
     let (ops, path) = (office.caller("ops"), office.queue(json!({})).await);
     let task = office.lease("helper", &path, "1m").await.task;
-    let pay = async || {
-        task.cli(&["propose", PAY, "--target=account=a", "--input=cents:=1", "--wait"]).await
+    let pay = async |account| {
+        task.cli(&["propose", PAY, "--target", account, "--input=cents:=1", "--wait"]).await
     };
+    assert!(!pay("account=a").await.expect(0).stderr.contains("proposed the same before"));
+    assert!(pay("account=a").await.expect(0).stderr.contains("proposed the same before"));
     let freeze =
         ops.cli(&["freeze", "--agent=helper", "--reason=drill", "--json"]).await.expect(0).json();
-    assert!(pay().await.expect(3).stdout.contains("FROZEN"));
+    pay("account=b").await.expect(3);
     ops.cli(&["unfreeze", &text(&freeze["id"]), "--reason=over"]).await.expect(0);
-    assert!(!pay().await.expect(0).stderr.contains("proposed the same before"));
-    assert!(pay().await.expect(0).stderr.contains("proposed the same before"));
+    assert!(pay("account=b").await.expect(3).stdout.contains("FROZEN"));
     let arguments = json!({ "account": "a", "cents": 1 });
     crate::mcp::Agent(task)
         .call("bank_pay_v1", arguments)

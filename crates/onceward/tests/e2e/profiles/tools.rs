@@ -97,3 +97,30 @@ async fn frames_events_and_commits_go_through_tools() {
     answer(&helper, "onceward_escalate", under(json!({ "text": "unsure" }))).await;
     assert_eq!(office.until(&path, "escalated").await["computeUsed"], json!({ "tokens": 5 }));
 }
+
+#[tokio::test]
+async fn a_task_that_repeats_a_read_gets_a_fresh_one() {
+    const FIND: &str = "bank.find.v1";
+    let office = Office::open_with(Store::Sqlite, async |config| {
+        let request = json!({ "method": "GET", "path": "/payments/${target.account}" });
+        let find = json!({
+            "type": "http", "connection": "bank", "target": ["account"], "input": { "type": "object" },
+            "readOnly": true, "request": request, "committed": [404],
+        });
+        let enrollment = json!({ "operations": [FIND], "target": any_account(), "approvals": 0 });
+        config.set(&["tenants", "acme", "operations", FIND], find).enrollment("reads", enrollment)
+    })
+    .await;
+    let reading = office.caller("ops").grant(grant(json!({ "operations": [FIND] }))).await;
+    let path = office.queue(json!({ "grantRef": reading })).await;
+    let worker = Agent(office.lease("helper", &path, "1m").await.task);
+    for _ in 0..2 {
+        worker
+            .call("bank_find_v1", json!({ "account": "a" }))
+            .await
+            .operation()
+            .assert_state("RESOLVED");
+        worker.0.cli(&["propose", FIND, "--target=account=a", "--wait"]).await;
+    }
+    assert_eq!(office.proxy.count(|it: &Exchange| it.method == "GET"), 4);
+}
