@@ -16,7 +16,7 @@ use crate::{
     agents::check_id,
     grant::check_live,
     ledger::Head,
-    operation::Operation,
+    operation::{Commit, Operation},
     profiles::{
         Bond, Post, answers_for, at_most, borrowed, check_units, end_within, find, ledgered::Edit,
         lender,
@@ -152,8 +152,10 @@ pub fn announce(
 ) -> Result<(Writes, Value), Reason> {
     let mut edit = Edit::of(find::<Session>(&snapshot.records, id)?, snapshot);
     let epoch = operation.under.as_ref().map(|under| under.epoch);
+    // **Unknown is an answer**: after a restore, a claim may have left no attempt on record.
+    let claimed = operation.state.commit != Commit::NotDispatched;
     let outcome = json!({
-        "epoch": epoch, "operationId": operation.id, "claimed": !operation.attempts.is_empty(),
+        "epoch": epoch, "operationId": operation.id, "claimed": claimed,
         "next": operation.state.next(), "reason": operation.reason,
     });
     if epoch == Some(edit.it.round.epoch) {

@@ -19,7 +19,7 @@ fn a_grant_admits_these_paths_and_no_others() {
         ),
         ("**", &["a"], &["/a", "../a"]),
         ("/**", &["/", "/../etc/x"], &["etc/x", "~/x"]),
-        ("../shared/**", &["../shared/a", "x/../../shared"], &["shared/a", "../../shared/a"]),
+        ("../common/**", &["../common/a", "x/../../common"], &["common/a", "../../common/a"]),
         ("../*/a", &["../b/a"], &["../../a"]),
         ("~/notes/*", &["$HOME/notes/a", "${HOME}/notes/a"], &["notes/a", "~/notes/../.ssh"]),
         ("a/**/z", &["a/z", "a/b/c/z"], &["a/b", "a/z/b"]),

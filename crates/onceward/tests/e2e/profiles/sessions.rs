@@ -222,3 +222,20 @@ async fn an_abort_says_whether_it_came_in_time() {
     // Its convener takes no part.
     table.send("helper", "CLOSE", json!({})).await;
 }
+
+#[tokio::test]
+async fn after_a_restore_an_abort_never_says_that_a_possible_send_was_stopped() {
+    let mut office = Office::open(Store::Postgres).await;
+    let table = Table(&office, office.convene(json!({})).await);
+    table.agree(&motion(1, 6)).await;
+    table.send("helper", "COMMIT", motion(1, 6)).await;
+    let path = table.1;
+
+    office.node.kill().await;
+    let mut restore =
+        crate::harness::onceward(office.node.config.folder.path(), &["restore", "--config"]);
+    run(restore.arg(office.node.write_config()), "").await.expect(0);
+    office.node.start().await;
+    let told = Table(&office, path).send("third", "ABORT", json!({ "epoch": 1 })).await;
+    assert_eq!(told["claimed"], true, "{told}");
+}
