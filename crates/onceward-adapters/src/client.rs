@@ -4,7 +4,7 @@
 use std::{error::Error, iter, path::Path, time::Duration};
 
 use onceward_core::{Code, Reason};
-use reqwest::{Certificate, Client, ClientBuilder, redirect, retry};
+use reqwest::{Certificate, Client, ClientBuilder, RequestBuilder, Url, redirect, retry};
 
 /// Shorter than servers keep theirs: a request that meets a closing connection is UNKNOWN.
 const IDLE_LIMIT: Duration = Duration::from_secs(1);
@@ -21,13 +21,33 @@ pub(crate) fn once_only_builder(
     ca_file: Option<&Path>,
     timeout: Duration,
 ) -> Result<ClientBuilder, String> {
+    let client = builder(ca_file)?.retry(retry::never()).no_proxy().http1_only();
+    Ok(client.pool_idle_timeout(IDLE_LIMIT).connect_timeout(timeout / 2))
+}
+
+/// For what changes no target and may be sent twice. It goes through the host's proxy, if `url` is
+/// on another host.
+pub(crate) fn outbound(
+    url: &Url,
+    ca_file: Option<&Path>,
+    timeout: Duration,
+) -> Result<Client, String> {
+    let client = builder(ca_file)?.timeout(timeout);
+    let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+    if is_local { client.no_proxy() } else { client }.build().map_err(|error| root_cause(&error))
+}
+
+/// Succeeds if the receiver answers with 2xx. The error does not quote the URL.
+pub(crate) async fn hand_over(request: RequestBuilder) -> Result<(), String> {
+    match request.send().await.map_err(|error| root_cause(&error.without_url()))?.status() {
+        status if status.is_success() => Ok(()),
+        status => Err(format!("the receiver answered {status}")),
+    }
+}
+
+fn builder(ca_file: Option<&Path>) -> Result<ClientBuilder, String> {
     let mut client = Client::builder()
-        .retry(retry::never())
         .redirect(redirect::Policy::none())
-        .no_proxy()
-        .http1_only()
-        .pool_idle_timeout(IDLE_LIMIT)
-        .connect_timeout(timeout / 2)
         .user_agent(concat!("onceward/", env!("CARGO_PKG_VERSION")));
     if let Some(path) = ca_file {
         let pem = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;

@@ -1,4 +1,4 @@
-//! The kinds of target that Onceward can change, and the link to agents.
+//! The kinds of target that Onceward can change, the link to agents, and the ways in which it tells of its work.
 
 pub mod agents;
 mod client;
@@ -6,4 +6,6 @@ pub mod git;
 pub mod http;
 pub mod kubernetes;
 pub mod mcp;
+pub mod notify;
+pub mod otlp;
 pub mod slot;

@@ -42,6 +42,15 @@ impl Client {
         self.call(self.post(&format!("grants/{id}/revoke"), &json!({}))).await
     }
 
+    pub async fn revoke_standing_approval(
+        &self,
+        grant: Uuid,
+        id: Uuid,
+    ) -> Result<GrantView, Error> {
+        self.call(self.post(&format!("grants/{grant}/standing-approvals/{id}/revoke"), &json!({})))
+            .await
+    }
+
     pub async fn operation(&self, id: Uuid, wait: Duration) -> Result<OperationView, Error> {
         self.call(self.request(Method::GET, &format!("operations/{id}"), wait)).await
     }

@@ -81,7 +81,7 @@ impl fmt::Display for Extent {
 }
 
 impl Freeze {
-    fn concerns(&self, tenant: &str) -> bool {
+    pub fn concerns(&self, tenant: &str) -> bool {
         self.tenant == tenant || self.scope == Extent::Everything
     }
 

@@ -23,6 +23,7 @@ pub mod freeze;
 pub mod grant;
 pub mod json;
 pub mod ledger;
+pub mod notice;
 pub mod operation;
 pub mod policy;
 pub mod profiles;
@@ -31,10 +32,12 @@ pub mod record;
 mod remark;
 pub mod rules;
 pub mod scope;
+pub mod sign_in;
 pub mod signature;
 pub mod template;
 mod time;
 mod transaction;
+mod visible;
 
 #[cfg(test)]
 mod tests;
@@ -45,3 +48,4 @@ pub use remark::Remark;
 pub use time::{Span, Time};
 pub use transaction::{GrantKey, OperationKey, Reads, SlotKey, Snapshot, Writes};
 pub use uuid::Uuid;
+pub use visible::visible;

@@ -7,7 +7,9 @@ use uuid::Uuid;
 use crate::{
     Reads, Snapshot, Time, Writes,
     agents::{self, Agent, Installation, Invocation, Release, Workspace},
+    notice::Notice,
     profiles::{self, KeyUse, Post, mandate::Mandate, session::Session, task::Task},
+    sign_in::SignIn,
 };
 
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -87,7 +89,20 @@ macro_rules! kinds {
     };
 }
 
-kinds!(Agent, Release, Workspace, Installation, Invocation, Task, Session, Mandate, Post, KeyUse);
+kinds!(
+    Agent,
+    Release,
+    Workspace,
+    Installation,
+    Invocation,
+    Task,
+    Session,
+    Mandate,
+    Post,
+    KeyUse,
+    SignIn,
+    Notice
+);
 
 impl Record {
     /// What [`Self::tend`] needs. Records that need no grants can be tended together.
@@ -125,7 +140,9 @@ impl Record {
                 Self::Task(task) => task.tend(snapshot, &mut writes),
                 Self::Session(session) => session.tend(snapshot, &mut writes),
                 Self::Mandate(mandate) => mandate.tend(snapshot, &mut writes),
-                Self::Post(_) | Self::KeyUse(_) => writes.deleted.push(key),
+                Self::Post(_) | Self::KeyUse(_) | Self::SignIn(_) | Self::Notice(_) => {
+                    writes.deleted.push(key);
+                }
                 _ => {}
             }
         }

@@ -88,6 +88,14 @@ fn not_established(operation: &Operation) -> Vec<String> {
             "that an approver understood the change, only that their credential approved it",
         ),
         (
+            operation.approvals.iter().any(|approval| approval.standing.is_some()),
+            "that each approver saw this operation: a standing approval, given earlier, voted for it",
+        ),
+        (
+            operation.purged_at.is_some(),
+            "its input, its command or the target's replies: retention has left only their digests",
+        ),
+        (
             operation.break_glass.is_some(),
             "that anyone but its actor allowed it: it broke the glass, with no grant or approval",
         ),

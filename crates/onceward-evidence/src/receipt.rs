@@ -48,6 +48,7 @@ pub struct Execution {
 
 impl Receipt {
     pub fn of(operation: &Operation) -> Result<Self, Reason> {
+        operation.check_not_purged()?;
         let Operation {
             id,
             tenant,

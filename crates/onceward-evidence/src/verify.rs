@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use onceward_core::{
     Digest,
-    operation::{Attempt, Commit, Operation, Verdict},
+    ledger::Event,
+    operation::{Approval, Attempt, Commit, Operation, Verdict},
     policy::PolicySnapshot,
 };
 use serde_json::{Value, json};
@@ -44,9 +45,19 @@ pub fn verify(envelope: &[u8], keys: &KeySet) -> Result<Verified, Flaw> {
     let bundle: Bundle =
         serde_json::from_slice(&payload).map_err(|error| Flaw::Malformed(error.to_string()))?;
     check_chains(&bundle)?;
-    check_command(&bundle)?;
-    check_attempts(&bundle)?;
+    let is_purged = bundle.operation.purged_at.is_some();
+    require(
+        is_purged == has_event(&bundle, "purged", None),
+        "it and its events disagree on a purge",
+    )?;
+    if is_purged {
+        check_remains(&bundle)?;
+    } else {
+        check_command(&bundle)?;
+        check_attempts(&bundle)?;
+    }
     check_review(&bundle)?;
+    check_standing(&bundle)?;
     check_staging(&bundle)?;
     check_ways_out(&bundle)?;
     let events = Bundle::all_events(&bundle.events, &bundle.grants);
@@ -112,6 +123,21 @@ fn check_command(bundle: &Bundle) -> Result<(), Flaw> {
     })
 }
 
+/// Retention leaves digests, which the events still vouch for, and nothing that they would not.
+fn check_remains(bundle: &Bundle) -> Result<(), Flaw> {
+    let Operation { input, command, attempts, command_hash, dispatch_hash, .. } = &bundle.operation;
+    let is_bare = |it: &Attempt| it.request.is_empty() && it.findings().next().is_none();
+    let is_empty = input.is_empty() && command.is_none() && attempts.iter().all(is_bare);
+    require(is_empty, "it was purged, and yet has content")?;
+    let sent = attempts.iter().map(|attempt| ("requestDigest", Some(attempt.request_digest)));
+    let mut digests =
+        sent.chain([("commandHash", *command_hash), ("dispatchHash", *dispatch_hash)]);
+    let claims = bundle.events.iter().filter(|event| event.kind == "claimed").count();
+    let recorded =
+        digests.all(|(name, it)| it.is_none_or(|it| in_ledger(bundle, name, &json!(it))));
+    require(recorded && claims == attempts.len(), "its digests are not those of its events")
+}
+
 fn check_attempts(bundle: &Bundle) -> Result<(), Flaw> {
     let Operation { attempts, state, .. } = &bundle.operation;
     let claims = bundle.events.iter().filter(|event| event.kind == "claimed");
@@ -154,6 +180,31 @@ fn check_review(bundle: &Bundle) -> Result<(), Flaw> {
         )?;
     }
     require(operation.attempts.is_empty() || operation.has_quorum(), "it was sent without a quorum")
+}
+
+/// A vote that nobody gave in person must be one that its approver issued on the actor's grant.
+fn check_standing(bundle: &Bundle) -> Result<(), Flaw> {
+    let operation = &bundle.operation;
+    operation.approvals.iter().try_for_each(|Approval { approver, at, standing, .. }| {
+        let is_vote =
+            |event: &&Event| event.kind == "approved" && event.by.as_ref() == Some(approver);
+        let named = bundle.events.iter().rfind(is_vote).and_then(|vote| vote.data.get("standing"));
+        let id = standing.as_ref().map(|terms| json!(terms.id));
+        require(named == id.as_ref(), "it and its events disagree on a standing approval")?;
+        let Some(terms) = standing.as_ref().filter(|_| operation.purged_at.is_none()) else {
+            return Ok(());
+        };
+        let mut events = bundle.grants.last().into_iter().flat_map(|record| &record.events);
+        let was_issued = events.any(|event| {
+            event.by.as_ref() == Some(approver)
+                && event.data.get("terms") == Some(&json!(terms.digest()))
+        });
+        require(was_issued, "it has a standing approval that its grant's events do not")?;
+        require(
+            terms.covers(operation) && *at < terms.expires_at,
+            "a standing approval does not cover it",
+        )
+    })
 }
 
 fn check_staging(bundle: &Bundle) -> Result<(), Flaw> {

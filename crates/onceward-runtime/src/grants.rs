@@ -71,7 +71,24 @@ impl Runtime {
         Ok(Revoked { grant: self.grant(caller, id).await?, in_flight })
     }
 
-    /// Refuses what waits under the last of `lineage`, which has ended, and lists what is claimed.
+    /// Once this returns, nothing more is claimed on that standing approval, and what waited on it
+    /// is under review again.
+    pub async fn revoke_standing_approval(
+        &self,
+        caller: &Principal,
+        grant: Uuid,
+        id: Uuid,
+    ) -> Result<GrantView, Reason> {
+        let (lineage, revoker) = (self.lineage(grant).await?, caller.clone());
+        self.change_grants(lineage.clone(), move |rules, snapshot| {
+            grant::revoke_standing_approval(rules, snapshot, &revoker, id)
+        })
+        .await?;
+        self.sweep_under(&lineage).await?;
+        self.grant(caller, grant).await
+    }
+
+    /// Refuses what waits under the last of `lineage` and has lost its authority, and lists what is claimed.
     pub(crate) async fn sweep_under(&self, lineage: &[Uuid]) -> Result<Vec<Uuid>, Reason> {
         let query = OperationQuery { unsettled_under: lineage.first().copied(), ..<_>::default() };
         let mut in_flight = Vec::new();
@@ -98,6 +115,7 @@ impl Runtime {
         let tenant = self.rules.tenant(&caller.tenant)?;
         let (kind, roles) = match tenant.identity(&caller.name) {
             Some(identity) => (identity.kind, identity.roles.clone()),
+            None if tenant.is_person(&caller.name) => (Kind::Human, tenant.roles_of(&caller.name)),
             None if caller.origin.is_some() || caller.under.is_some() => (Kind::Agent, [].into()),
             None => return Err(Code::Unauthenticated.because("this identity is not registered")),
         };

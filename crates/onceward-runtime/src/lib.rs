@@ -6,6 +6,7 @@
 mod adapter;
 mod backlog;
 mod calls;
+mod census;
 mod claim;
 mod evidence;
 mod follow;
@@ -14,6 +15,7 @@ mod grants;
 mod keeper;
 mod keyed;
 mod ledger;
+mod notices;
 mod operations;
 mod paging;
 mod places;
@@ -21,10 +23,12 @@ mod profiles;
 mod propose;
 mod records;
 mod restore;
+mod retention;
 pub mod router;
 mod running;
 mod runtime;
 mod scheduler;
+mod sign_in;
 mod store;
 mod targets;
 mod ways_out;
@@ -33,11 +37,13 @@ mod worker;
 pub use adapter::{Adapter, Reading, Subject};
 pub use backlog::BacklogLimits;
 pub use calls::Call;
+pub use census::{Census, Waiting};
 pub use claim::Claim;
 pub use ledger::{Extension, LogStore, Unlogged};
+pub use notices::{Channel, Channels};
 pub use places::{Place, Places};
 pub use propose::Proposed;
-pub use runtime::{Adapters, Runtime, Setup};
+pub use runtime::{Adapters, Runtime, Setup, Watcher};
 pub use store::{
     ConnectionName, Decision, Due, GrantQuery, OperationQuery, Order, RecordQuery, Store,
     StoreError,

@@ -9,6 +9,7 @@ use std::{
 use onceward_core::{
     Code, Digest, GrantKey, Reads, Reason, Snapshot, Uuid, Writes, grant,
     ledger::Event,
+    notice,
     operation::Operation,
     rules::{Rules, Tenant},
     scope::Target,
@@ -18,12 +19,17 @@ use tokio::sync::{Mutex, Notify, oneshot};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    Adapter, BacklogLimits, Store, StoreError, backlog::Backlog, follow::Signal, keyed::Keyed,
-    records::or_nothing, running::Running,
+    Adapter, BacklogLimits, Channels, Store, StoreError, backlog::Backlog, follow::Signal,
+    keyed::Keyed, records::or_nothing, running::Running,
 };
 
 /// Connections by tenant, then by name.
 pub type Adapters = BTreeMap<String, BTreeMap<String, Arc<dyn Adapter>>>;
+
+/// Is told of each transaction once it is durable, on the caller's path, so it must not block.
+pub trait Watcher: Send + Sync {
+    fn saw(&self, writes: &Writes);
+}
 
 pub struct Setup {
     pub rules: Arc<Rules>,
@@ -35,6 +41,10 @@ pub struct Setup {
     /// Makes UUIDv7s that rise with time and cannot be guessed.
     pub new_id: Arc<dyn Fn() -> Uuid + Send + Sync>,
     pub backlog: BacklogLimits,
+    pub channels: Channels,
+    pub watchers: Vec<Arc<dyn Watcher>>,
+    /// Whether it replaces a runtime of this process, whose work in flight is therefore no orphan.
+    pub is_successor: bool,
 }
 
 /// One node. Every method that takes a caller expects an authenticated one, and an `Err` from any
@@ -46,6 +56,8 @@ pub struct Runtime {
     pub(crate) trusted_keys: Option<BTreeSet<String>>,
     pub(crate) new_id: Arc<dyn Fn() -> Uuid + Send + Sync>,
     adapters: Adapters,
+    watchers: Vec<Arc<dyn Watcher>>,
+    pub(crate) is_successor: bool,
 
     // These only save work and waiting on this node. Correctness rests on the store's locks.
     pub(crate) keys: Keyed<(String, String, String), Mutex<()>>,
@@ -64,21 +76,25 @@ pub struct Runtime {
 
 impl Runtime {
     /// Makes the configuration the store's active one, recovers, and starts the workers.
-    pub async fn start(setup: Setup) -> Result<Arc<Self>, Reason> {
+    pub async fn start(mut setup: Setup) -> Result<Arc<Self>, Reason> {
+        let channels = std::mem::take(&mut setup.channels);
         let runtime = Self::new(setup).await?;
         runtime.activate(runtime.rules.digest).await?;
-        if runtime.store.is_exclusive() {
+        if runtime.store.is_exclusive() && !runtime.is_successor {
             runtime.interrupt_orphans().await?;
         }
         runtime.tasks.spawn(runtime.clone().schedule());
         runtime.tasks.spawn(runtime.clone().forget_results());
         runtime.tasks.spawn(runtime.clone().sequence());
         runtime.tasks.spawn(runtime.clone().keep_records());
+        runtime.start_retention();
+        runtime.start_notifying(channels);
         Ok(runtime)
     }
 
     pub(crate) async fn new(setup: Setup) -> Result<Arc<Self>, Reason> {
-        let Setup { rules, store, adapters, signing_key, trusted_keys, new_id, backlog } = setup;
+        let Setup { rules, store, adapters, signing_key, trusted_keys, new_id, backlog, .. } =
+            setup;
         store.log().record_key(signing_key.public_key()).await?;
         Ok(Arc::new(Self {
             rules,
@@ -87,6 +103,8 @@ impl Runtime {
             trusted_keys,
             new_id,
             adapters,
+            watchers: setup.watchers,
+            is_successor: setup.is_successor,
             keys: Keyed::default(),
             lanes: Keyed::default(),
             signals: Keyed::default(),
@@ -150,7 +168,8 @@ impl Runtime {
         let rules = self.rules.clone();
         let decision = move |snapshot: Snapshot| {
             let now = snapshot.now;
-            let (writes, outcome) = decide(&rules, snapshot);
+            let (mut writes, outcome) = decide(&rules, snapshot);
+            notice::raise(&rules, &mut writes);
             _ = answer.send((now, outcome));
             writes
         };
@@ -169,6 +188,7 @@ impl Runtime {
             self.note_next_check(operation, now);
             raise_alarm(operation, &writes.events);
         }
+        self.watchers.iter().for_each(|watcher| watcher.saw(&writes));
         self.announce_records(&writes.records);
         self.announce(writes);
         Ok(outcome)

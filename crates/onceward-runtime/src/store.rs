@@ -123,6 +123,8 @@ pub struct OperationQuery {
     pub fences: Option<Uuid>,
     /// Only this tenant's break-glass operations that await review.
     pub unacknowledged_in: Option<String>,
+    /// Only those whose [retention](Operation::retained_since) had begun by then, earliest first.
+    pub retained_by: Option<Time>,
     pub before: Option<Uuid>,
     pub limit: u32,
 }

@@ -14,6 +14,7 @@ use tokio::time::{Instant, timeout};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
+    console,
     lobby::Visit,
     problem::{Refusal, Reply},
     routes::App,
@@ -42,8 +43,11 @@ impl FromRequestParts<App> for Caller {
     }
 }
 
-/// Who the token names. That may no longer hold, which `check_caller` says.
+/// Who the token, or the console's session, names. That may no longer hold, which `check_caller` says.
 pub(crate) async fn identify(app: &App, headers: &HeaderMap) -> Result<Principal, Reason> {
+    if !headers.contains_key(AUTHORIZATION) && headers.contains_key(console::PROOF) {
+        return console::identify(app, headers).await;
+    }
     let token = bearer_token(headers)?;
     if let Some(installed_agent) = app.agents.identify(token).await? {
         Ok(installed_agent)

@@ -1,6 +1,7 @@
-//! The HTTP API, MCP and A2A: decode, authenticate, call the runtime, encode. It holds no rules.
+//! The HTTP API, MCP, A2A and the console: decode, authenticate, call the runtime, encode. It holds no rules.
 
 mod calling;
+mod console;
 mod extract;
 mod gateway;
 mod identity;
@@ -8,6 +9,7 @@ mod limits;
 mod listen;
 mod lobby;
 mod mcp;
+mod metrics;
 mod openapi;
 mod prefer;
 mod problem;
@@ -15,7 +17,10 @@ mod routes;
 mod socket;
 mod tls;
 
-pub use identity::{Credential, CredentialError, Credentials, Issuer, IssuerToken, JwtMatch};
+pub use identity::{
+    Credential, CredentialError, Credentials, Issuer, IssuerToken, JwtMatch, Provider,
+};
 pub use limits::Limits;
-pub use listen::serve;
+pub use listen::{Node, serve};
+pub use metrics::Metrics;
 pub use tls::{Tls, TlsError};

@@ -29,7 +29,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Credentials, Limits, Tls,
+    Credentials, Limits, Metrics, Tls,
     lobby::{Lobby, Visit, Visitor},
     routes,
 };
@@ -42,20 +42,20 @@ const LINGER: Duration = Duration::from_secs(2);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
 const STOP_GRACE: Duration = Duration::from_secs(5);
 
+/// What answers the requests.
+pub struct Node {
+    pub runtime: Arc<Runtime>,
+    pub agents: Arc<AgentRouter>,
+    pub credentials: Credentials,
+    pub metrics: Arc<Metrics>,
+    pub limits: Limits,
+}
+
 /// Serves until `stop`, then gives open requests five seconds to finish. Call [`Runtime::stop`]
 /// at the same moment, so that replies held by `Prefer: wait` go out rather than being cut off.
-pub async fn serve(
-    listener: TcpListener,
-    tls: Option<Tls>,
-    runtime: Arc<Runtime>,
-    agents: Arc<AgentRouter>,
-    credentials: Credentials,
-    limits: Limits,
-    stop: CancellationToken,
-) {
-    let router = routes::router(runtime, agents, credentials, limits, tls.is_some());
-    let site = Site { router, tls, stop };
-    let lobby = Lobby::new(limits.idle_connections);
+pub async fn serve(listener: TcpListener, tls: Option<Tls>, node: Node, stop: CancellationToken) {
+    let lobby = Lobby::new(node.limits.idle_connections);
+    let site = Site { router: routes::router(node, tls.is_some()), tls, stop };
     let mut connections = JoinSet::new();
     while let Some(accepted) = site.stop.run_until_cancelled(listener.accept()).await {
         while connections.try_join_next().is_some() {}

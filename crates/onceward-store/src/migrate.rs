@@ -5,10 +5,11 @@ use onceward_runtime::StoreError;
 use crate::sql::{Result, Session, Statement};
 
 /// A released migration never changes; add another.
-pub(crate) const MIGRATIONS: [&str; 3] = [
+pub(crate) const MIGRATIONS: [&str; 4] = [
     include_str!("../migrations/001_initial.sql"),
     include_str!("../migrations/002_waits_for.sql"),
     include_str!("../migrations/003_records.sql"),
+    include_str!("../migrations/004_retention.sql"),
 ];
 
 /// Runs inside a transaction that keeps other nodes out. `prelude` prepares an empty database.

@@ -117,6 +117,7 @@ pub(crate) fn select_operations(query: OperationQuery) -> Statement {
     // A key selects a row or two. Sorting on an expression keeps the planner from walking the
     // tenant's whole index to spare itself that sort.
     let order = match (&query.idempotency_key, &query.wrote_on) {
+        _ if query.retained_by.is_some() => "ORDER BY retained_since LIMIT $",
         (Some(_), _) => "ORDER BY id || '' DESC LIMIT $",
         (None, Some(_)) => "AND wrote_at IS NOT NULL ORDER BY wrote_at DESC, id DESC LIMIT $",
         (None, None) => "ORDER BY id DESC LIMIT $",
@@ -134,6 +135,7 @@ pub(crate) fn select_operations(query: OperationQuery) -> Statement {
         .with("AND trace = $", query.trace)
         .with("AND fences = $", query.fences)
         .with("AND unacknowledged = $", query.unacknowledged_in)
+        .with("AND retained_since <= $", query.retained_by)
         .with("AND id < $", query.before)
         .with(order, Some(query.limit))
 }

@@ -64,13 +64,13 @@ fn put_operation(operation: &Operation) -> Result<Statement> {
     let is_proposed = operation.state.lifecycle == Lifecycle::Proposed;
     Statement::new(
         "INSERT INTO operations
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
          ON CONFLICT (id) DO UPDATE SET
              enrollment = excluded.enrollment, lifecycle = excluded.lifecycle,
              unsettled_under = excluded.unsettled_under, next_check_at = excluded.next_check_at,
              wrote_at = excluded.wrote_at, compensates = excluded.compensates,
              unacknowledged = excluded.unacknowledged, record = excluded.record,
-             waits_for = excluded.waits_for",
+             waits_for = excluded.waits_for, retained_since = excluded.retained_since",
     )
     .bind(operation.id)
     .bind(&operation.tenant)
@@ -88,7 +88,7 @@ fn put_operation(operation: &Operation) -> Result<Statement> {
     .bind(operation.awaits_acknowledgement().then_some(&operation.tenant))
     .bind_record(operation)
     .map(|statement| statement.bind(is_proposed.then(|| operation.target_digest())))
-    .map(|statement| statement.bind(operation.trace_id))
+    .map(|statement| statement.bind(operation.trace_id).bind(operation.retained_since()))
 }
 
 fn put_record(record: &Record) -> Result<Statement> {

@@ -109,14 +109,25 @@ async fn replace(
 }
 
 async fn make_safe(config: Config, staged: Option<&Path>) -> Result<Restored, Failure> {
-    let Config { storage, trusted_keys, rules, adapters, backlog, .. } = config;
+    let Config { storage, trusted_keys, rules, adapters, backlog, channels, .. } = config;
     if matches!(storage, Storage::Sqlite { signing_key: None, .. }) {
         eprintln!("warning: the signing key is missing, so a new one will be made");
     }
     let (store, signing_key) = serve::open(storage, staged).await?;
     let new_id = Arc::new(Uuid::now_v7);
     let rules = Arc::new(rules);
-    let setup = Setup { rules, store, adapters, signing_key, trusted_keys, new_id, backlog };
+    let setup = Setup {
+        rules,
+        store,
+        adapters,
+        signing_key,
+        trusted_keys,
+        new_id,
+        backlog,
+        channels,
+        watchers: Vec::new(),
+        is_successor: false,
+    };
     Runtime::restore(setup).await.map_err(|reason| {
         Failure::Other(format!("the restore is unfinished, so run it again: {reason}"))
     })

@@ -144,16 +144,20 @@ pub fn revoke(rules: &Rules, snapshot: &Snapshot, caller: &Principal) -> Result<
     rules.check_active(snapshot.configuration)?;
     let (tenant, chain) = (rules.tenant(&caller.tenant)?, &snapshot.grants);
     let grant = visible(chain, caller, tenant)?.clone();
-    let answers_for = |grant: &Grant| {
-        grant.holder == caller.name || tenant.person_behind(grant.backer()) == Some(&caller.name)
-    };
-    if !tenant.has_role(&caller.name, Role::Admin) && !chain.iter().any(answers_for) {
+    if !may_revoke(chain, caller, tenant) {
         let message = "a grant is revoked by an admin, a holder in its chain, or a holder's owner";
         return Err(Code::Forbidden.because(message));
     }
     let mut writes = Writes::default();
     grant.revoke(&caller.name, snapshot.now, &mut writes);
     Ok(writes)
+}
+
+pub(super) fn may_revoke(chain: &[Grant], caller: &Principal, tenant: &Tenant) -> bool {
+    let answers_for = |grant: &Grant| {
+        grant.holder == caller.name || tenant.person_behind(grant.backer()) == Some(&caller.name)
+    };
+    tenant.has_role(&caller.name, Role::Admin) || chain.iter().any(answers_for)
 }
 
 /// Revokes every grant of the snapshot: a backup knows neither their spend nor their revocations.

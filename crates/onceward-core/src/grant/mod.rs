@@ -1,5 +1,6 @@
 //! Grants: the one kind of authority.
 
+mod approval;
 mod budget;
 mod installed;
 mod issue;
@@ -10,15 +11,16 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+pub use self::{
+    approval::{StandingApproval, StandingRequest, StandingTerms, revoke_standing_approval},
+    budget::{Charge, Limits, Spend, Usage},
+    issue::{GrantRequest, issue, revoke, revoke_after_restore},
+    standing::activate,
+};
 pub(crate) use self::{
     budget::Room,
     installed::Acceptance,
     issue::{delegator, narrow},
-};
-pub use self::{
-    budget::{Charge, Limits, Spend, Usage},
-    issue::{GrantRequest, issue, revoke, revoke_after_restore},
-    standing::activate,
 };
 use crate::{
     Code, Reason, Time, Writes,
@@ -53,6 +55,8 @@ pub struct Grant {
     pub expires_at: Option<Time>,
     pub revocation: Option<Revocation>,
     pub usage: Usage,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub standing_approvals: Vec<StandingApproval>,
     pub head: Head,
 }
 
@@ -99,6 +103,7 @@ impl Grant {
             expires_at: parent.and_then(|parent| parent.expires_at),
             revocation: None,
             usage: Usage::default(),
+            standing_approvals: Vec::new(),
             head: Head::default(),
         }
     }

@@ -39,6 +39,7 @@ pub fn activate(rules: &Rules, snapshot: Snapshot, mut new_id: impl FnMut() -> U
                 expires_at: None,
                 revocation: None,
                 usage: Usage::default(),
+                standing_approvals: Vec::new(),
                 head: Head::default(),
             };
             grant.record_terms(now, "declared", &mut writes);
@@ -57,6 +58,7 @@ fn redeclare(mut grant: Grant, terms: &Terms, now: Time, writes: &mut Writes) {
     if is_withdrawn(&grant) {
         grant.revocation = None;
         grant.issued_at = now;
+        grant.standing_approvals.clear();
     } else if grant.terms == *terms {
         return;
     }

@@ -143,6 +143,7 @@ impl Transition {
         let unchanged = satisfied.then(|| command.plan.change.before.clone());
         self.fix_command(command)?;
         if let Some(value) = unchanged {
+            self.operation.check_not_shadowed(true)?;
             self.operation.result = Some(json!({ "changed": false, "value": value }));
             self.conclude(Lifecycle::Resolved, Commit::NotDispatched);
             self.record("already_satisfied", None, json!({}));
@@ -150,6 +151,8 @@ impl Transition {
         }
 
         let crowded = self.check_budget()?;
+        self.apply_standing_approvals(rules.tenant(&self.operation.tenant)?);
+        self.operation.check_not_shadowed(false)?;
         if !self.operation.has_quorum() {
             self.await_review("review_requested");
             return Ok(Step::Rest);
@@ -167,7 +170,10 @@ impl Transition {
 
     fn look_again(&mut self) -> Step {
         self.operation.next_check_at = Some(self.now);
-        Step::Look { claimable: self.operation.has_quorum() && !self.operation.needs_commit() }
+        let operation = &self.operation;
+        let claimable =
+            operation.has_quorum() && !operation.needs_commit() && !operation.is_shadowed();
+        Step::Look { claimable }
     }
 
     fn wait_for_baseline(&mut self, reason: Reason, patience: Span) -> Result<Step, Reason> {
@@ -232,8 +238,11 @@ impl Transition {
     /// **Claim before send**: records the frozen request, and on the first attempt reserves the
     /// slot and every grant's budget, all in this one transaction.
     fn claim(&mut self, draft: Draft, address: String, rules: &Rules) -> Step {
-        if !self.operation.was_claimed() && self.operation.reserves() {
-            self.reserve(Some(address));
+        if !self.operation.was_claimed() {
+            self.charge_standing_approvals();
+            if self.operation.reserves() {
+                self.reserve(Some(address));
+            }
         }
         if self.operation.break_glass.is_some() {
             self.pass_safeguards(rules);

@@ -9,7 +9,7 @@ use super::{Operation, transition::Transition};
 use crate::{
     Code, Reason, Remark, Snapshot, Span, Writes,
     freeze::Freeze,
-    rules::{Principal, Role, Rules, Tenant},
+    rules::{Principal, Role, Rules, Tenant, is_same_person},
 };
 
 /// An emergency change that cannot be made at once must not fire when the emergency is over.
@@ -82,7 +82,7 @@ pub fn acknowledge(
     let Some(BreakGlass { review, .. }) = &mut operation.break_glass else {
         return Err(Code::ReviewClosed.because("no glass was broken for this operation"));
     };
-    if operation.actor == caller.name {
+    if is_same_person(&operation.actor, &caller.name) {
         return Err(Code::SelfApproval.because("nobody reviews their own break-glass"));
     }
     if ![Role::Admin, Role::Approver].into_iter().any(|role| tenant.has_role(&caller.name, role)) {

@@ -107,7 +107,11 @@ impl Transition {
                 spends,
                 observe_for: enrollment.observe_for,
                 repeat_window: enrollment.repeat_window,
+                shadow: enrollment.shadow,
             });
+        } else if enrollment.shadow {
+            let message = "its enrollment is now in shadow mode, so no further attempt was made";
+            return Err(Code::Shadowed.because(message));
         }
         self.check_scope(&enrollment.scope, kind, || format!("enrollment {name}"))?;
         Ok((name, enrollment))
@@ -136,7 +140,9 @@ impl Transition {
         let replaced = original.command.as_ref().map(|command| &command.plan.change.before);
         let restored = compensation.value_field.as_ref().map(|field| operation.input.get(field));
         let rival = self.compensations.iter().find(|id| **id != operation.id);
-        let flaw = if !compensation.undoes.contains(&original.operation) {
+        let flaw = if original.purged_at.is_some() {
+            "is older than the retention period, and what it replaced is no longer known".into()
+        } else if !compensation.undoes.contains(&original.operation) {
             format!("is not of a type that {} compensates", operation.operation)
         } else if original.target != operation.target {
             "had another target".into()
@@ -177,7 +183,8 @@ impl Transition {
 
     /// The least number of approvals that the policy asks for.
     fn consult_policy(&mut self, tenant: &Tenant, enrollment: &str) -> Result<u8, Reason> {
-        let ruling = tenant.policy.as_ref().map(|p| p.rule_on(&self.operation, enrollment, tenant));
+        let ruling = (tenant.policy.as_ref())
+            .map(|policy| policy.rule_on(&self.operation.question(), enrollment, tenant));
         if ruling != self.operation.policy {
             let data = ruling.as_ref().map_or(json!({ "snapshot": null }), |ruling| {
                 json!({

@@ -16,10 +16,13 @@ mod release;
 mod repeat;
 mod resend;
 mod restore;
+mod retention;
 mod review;
 mod settlement;
+mod shadow;
 mod slot;
 mod staging;
+mod standing;
 mod state;
 mod transition;
 
@@ -41,6 +44,7 @@ pub use self::{
     repeat::{call_digest, derived_key},
     resend::resend,
     restore::after_restore,
+    retention::purge,
     review::{Approval, Binding, Endorsement, Review, approve, reject},
     settlement::{Source, interrupt, request_check, settle},
     slot::{Hold, Slot},
@@ -52,7 +56,7 @@ use crate::{
     agents::Origin,
     grant::Spend,
     ledger::Head,
-    policy::Ruling,
+    policy::{Question, Ruling},
     profiles::{self, Bond, Under},
     rules::{Assurance, Behavior, Effect, Principal, Rules},
     scope::{Input, Target},
@@ -135,6 +139,9 @@ pub struct Operation {
     pub settled_at: Option<Time>,
     /// When a restore found it unfinished. It may have had attempts that are not on record.
     pub restored_at: Option<Time>,
+    /// When retention removed its input, its command, and what was sent and seen. Their digests stay.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub purged_at: Option<Time>,
     /// When a worker next looks at it; absent when none will.
     pub next_check_at: Option<Time>,
     pub head: Head,
@@ -169,6 +176,9 @@ pub struct Enrolled {
     pub spends: Spend,
     pub observe_for: Span,
     pub repeat_window: Span,
+    /// Whether it was in shadow mode, where nothing is sent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shadow: bool,
 }
 
 /// What a worker does with an operation that has come due.
@@ -196,7 +206,11 @@ impl Operation {
             Lifecycle::DispatchRecorded => Work::Interrupt,
             Lifecycle::Unknown if self.attempt_in_doubt().is_none() => Work::Nothing,
             Lifecycle::Pending | Lifecycle::Unknown => Work::Reconcile,
-            Lifecycle::Resolved if self.state.observation.may_change() => Work::Observe,
+            Lifecycle::Resolved
+                if self.state.observation.may_change() && self.purged_at.is_none() =>
+            {
+                Work::Observe
+            }
             Lifecycle::Resolved | Lifecycle::Denied => Work::Nothing,
         }
     }
@@ -276,6 +290,16 @@ impl Operation {
         let committers = self.staging.iter().flat_map(|staging| &staging.committers);
         let acting = creators.chain(self.under.as_ref().map(|under| &under.by)).chain(committers);
         callers.chain(holders).chain(acting.map(String::as_str))
+    }
+
+    pub(crate) fn question(&self) -> Question<'_> {
+        Question {
+            parties: self.answerable().collect(),
+            workspace_owner: self.origin.as_ref().map(|origin| origin.owner.as_str()),
+            operation: &self.operation,
+            target: &self.target,
+            input: &self.input,
+        }
     }
 
     pub fn writes(&self) -> bool {

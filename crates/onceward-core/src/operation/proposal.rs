@@ -217,6 +217,7 @@ impl Proposal {
             expires_at: None,
             settled_at: None,
             restored_at: None,
+            purged_at: None,
             next_check_at: None,
             head: Head::default(),
         }

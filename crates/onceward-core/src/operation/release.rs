@@ -9,7 +9,7 @@ use uuid::Uuid;
 use super::{Finding, Lifecycle, Operation, transition::Transition};
 use crate::{
     Code, Reason, Remark, Snapshot, Span, Time, Writes,
-    rules::{Principal, Role, Rules},
+    rules::{Principal, Role, Rules, is_same_person},
 };
 
 const SIGNATURES: usize = 2;
@@ -74,7 +74,7 @@ pub fn sign_release(
         now < signed.at + SIGNATURE_LIFETIME && tenant.has_role(&signed.by, Role::Admin)
     };
     operation.release.retain(counts);
-    if operation.release.iter().any(|signed| signed.by == caller.name) {
+    if operation.release.iter().any(|signed| is_same_person(&signed.by, &caller.name)) {
         return Err(Code::AlreadyApproved.because("your signature counts once, and it is in"));
     }
     let data = json!({ "reason": signature.reason });

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Lifecycle, Operation};
+use super::{Commit, Lifecycle, Operation};
 use crate::{
     Code, Digest, Time,
     rules::Enrollment,
@@ -35,7 +35,8 @@ impl Operation {
     /// When it first may have changed its target.
     pub fn wrote_at(&self) -> Option<Time> {
         let claimed_at = self.attempts.first().map(|attempt| attempt.claimed_at);
-        claimed_at.or(self.restored_at).filter(|_| self.writes() && !self.is_disproved())
+        let is_disproved = self.state.commit == Commit::Rejected || self.is_disproved();
+        claimed_at.or(self.restored_at).filter(|_| self.writes() && !is_disproved)
     }
 
     /// The operation that a keyless call at `now` is, if it is no new one. This is the last identical

@@ -9,7 +9,8 @@ use utoipa::ToSchema;
 use super::{Lifecycle, Operation, transition::Transition};
 use crate::{
     Code, Digest, Reason, Remark, Snapshot, Time, Writes,
-    rules::{Principal, Rules, Tenant},
+    grant::{StandingRequest, StandingTerms},
+    rules::{Principal, Rules, Tenant, is_same_person},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, ToSchema)]
@@ -41,6 +42,9 @@ pub struct Approval {
     /// The approver's own, of the operation's approval statement.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signature: Option<String>,
+    /// The standing approval that gave this vote, if nobody did so in person.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standing: Option<Box<StandingTerms>>,
 }
 
 /// An approval as it is given.
@@ -53,15 +57,23 @@ pub struct Endorsement {
     /// As `ssh-keygen -Y sign` writes it. A staged operation needs one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signature: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standing: Option<StandingRequest>,
 }
 
 impl From<Binding> for Endorsement {
     fn from(Binding { version, command_hash, dispatch_hash }: Binding) -> Self {
-        Self { version, command_hash, dispatch_hash, signature: None }
+        Self { version, command_hash, dispatch_hash, signature: None, standing: None }
     }
 }
 
 impl Approval {
+    pub(super) fn new(approver: &str, at: Time, binding: Binding) -> Self {
+        let (approver, Binding { version, command_hash, dispatch_hash }) =
+            (approver.into(), binding);
+        Self { approver, at, version, command_hash, dispatch_hash, signature: None, standing: None }
+    }
+
     pub fn binding(&self) -> Binding {
         let Self { version, command_hash, dispatch_hash, .. } = *self;
         Binding { version, command_hash, dispatch_hash }
@@ -79,16 +91,12 @@ impl Operation {
         self.approvals.len() >= self.review.required.into()
     }
 
-    /// Whether the approval would be taken now. A key that is no longer registered signs nothing.
-    fn counts(&self, approval: &Approval, tenant: &Tenant) -> bool {
-        let keys = tenant.keys_of(&approval.approver);
-        self.check_reviewer(&approval.approver, tenant).is_ok()
-            && (self.staging.is_none()
-                || approval.check_signed(&self.tenant, self.id, keys).is_ok())
+    pub(super) fn is_approved_by(&self, name: &str) -> bool {
+        self.approvals.iter().any(|approval| is_same_person(&approval.approver, name))
     }
 
     fn check_reviewer(&self, name: &str, tenant: &Tenant) -> Result<(), Reason> {
-        if self.actor == name || self.answerable().any(|one| one == name) {
+        if self.answerable().chain([self.actor.as_str()]).any(|one| is_same_person(one, name)) {
             let message = "nobody reviews what they proposed or called an agent for, or what runs \
                 under a grant they hold";
             return Err(Code::SelfApproval.because(message));
@@ -124,28 +132,26 @@ pub fn approve(
     caller: &Principal,
     given: impl Into<Endorsement>,
 ) -> (Writes, Result<(), Reason>) {
-    let Endorsement { version, command_hash, dispatch_hash, signature } = given.into();
+    let Endorsement { version, command_hash, dispatch_hash, signature, standing } = given.into();
     let shown = Binding { version, command_hash, dispatch_hash };
     review(rules, snapshot, original, caller, |transition| {
-        let (now, operation) = (transition.now, &mut transition.operation);
+        let (tenant, operation) = (rules.tenant(&caller.tenant)?, &transition.operation);
         operation.check_under_review()?;
         if operation.binding() != Some(shown) {
             let message = "version, commandHash and dispatchHash are not this operation's";
             return Err(Code::ApprovalMismatch.because(message));
         }
-        if operation.approvals.iter().any(|approval| approval.approver == caller.name) {
+        if operation.is_approved_by(&caller.name) {
             return Err(Code::AlreadyApproved.because("your approval counts once, and it is in"));
         }
-        let approver = caller.name.clone();
-        let approval =
-            Approval { approver, at: now, version, command_hash, dispatch_hash, signature };
+        let approval = Approval { signature, ..Approval::new(&caller.name, transition.now, shown) };
         if operation.staging.is_some() || approval.signature.is_some() {
-            approval.check_signed(
-                &operation.tenant,
-                operation.id,
-                rules.tenant(&caller.tenant)?.keys_of(&caller.name),
-            )?;
+            approval.check_signed(&operation.tenant, operation.id, tenant.keys_of(&caller.name))?;
         }
+        if let Some(request) = standing {
+            transition.issue_standing_approval(&caller.name, request, tenant)?;
+        }
+        let (now, operation) = (transition.now, &mut transition.operation);
         operation.approvals.push(approval);
         if operation.has_quorum() {
             operation.state.lifecycle = Lifecycle::Revalidating;
@@ -202,6 +208,15 @@ fn review(
 }
 
 impl Transition {
+    /// Whether the approval would be taken now. A key that is no longer registered signs nothing.
+    pub(super) fn counts(&self, approval: &Approval, tenant: &Tenant) -> bool {
+        let (operation, keys) = (&self.operation, tenant.keys_of(&approval.approver));
+        operation.check_reviewer(&approval.approver, tenant).is_ok()
+            && approval.standing.as_ref().is_none_or(|terms| self.still_stands(terms))
+            && (operation.staging.is_none()
+                || approval.check_signed(&operation.tenant, operation.id, keys).is_ok())
+    }
+
     /// Holds the operation to the review that the configuration now asks for. Once people have
     /// been asked, the number never falls: a waiting operation does not start by itself because a
     /// rule was relaxed.
@@ -211,6 +226,8 @@ impl Transition {
         approvers: Option<&BTreeSet<String>>,
         tenant: &Tenant,
     ) -> Result<(), Reason> {
+        let mut counted = self.operation.approvals.clone();
+        counted.retain(|approval| self.counts(approval, tenant));
         let operation = &mut self.operation;
         let review = Review { required, approvers: approvers.cloned(), rejection: None };
         if operation.command.is_none() {
@@ -219,9 +236,9 @@ impl Transition {
         }
         let review = Review { required: required.max(operation.review.required), ..review };
         let changed = review.required > 0 && review != operation.review;
-        let mut counted = operation.approvals.clone();
-        counted.retain(|a| !changed && operation.counts(a, tenant));
-        if !changed && counted == operation.approvals {
+        if changed {
+            counted.clear();
+        } else if counted == operation.approvals {
             return Ok(());
         }
         if operation.was_claimed() {

@@ -68,6 +68,9 @@ pub fn request_check(snapshot: Snapshot, caller: Option<&Principal>) -> Writes {
 impl Transition {
     pub(super) fn settle(&mut self, attempt: Uuid, source: Source, report: Report) {
         let Report { mut finding, result } = report;
+        if self.operation.purged_at.is_some() {
+            return;
+        }
         if !self.operation.writes() {
             finding.verdict = self.verdict_on_read(finding.verdict);
         }

@@ -8,7 +8,7 @@ use miette::{Diagnostic, NamedSource, SourceSpan};
 use super::{Policy, PolicySnapshot, PolicySource, schema};
 use crate::rules::Tenant;
 
-const ANNOTATIONS: [&str; 4] = ["id", "reason", "approvals", "staged"];
+const ANNOTATIONS: [&str; 5] = ["id", "reason", "approvals", "staged", "noStanding"];
 
 /// A mistake in a policy file, with its place.
 #[derive(Debug, Diagnostic, thiserror::Error)]
@@ -24,6 +24,11 @@ pub struct PolicyError {
 }
 
 impl PolicySource {
+    pub(super) fn name_of(&self, rule: &cedar_policy::Policy) -> String {
+        let id = rule.annotation("id").filter(|id| !id.is_empty());
+        id.map_or_else(|| format!("{}#{}", self.name, rule.id()), str::to_owned)
+    }
+
     fn error(&self, message: impl ToString) -> Box<PolicyError> {
         let file = NamedSource::new(&self.name, self.text.clone());
         Box::new(PolicyError { message: message.to_string(), file, place: None, help: None })
@@ -91,9 +96,7 @@ impl Policy {
             return Err(source.diagnose(error));
         }
         rules.policies().try_for_each(|rule| {
-            let unnamed = || format!("{}#{}", source.name, rule.id());
-            let id = rule.annotation("id").filter(|id| !id.is_empty());
-            let name = id.map_or_else(unnamed, str::to_owned);
+            let name = source.name_of(rule);
             let added = self.add_rule(rule.new_id(PolicyId::new(&name)));
             added.map_err(|why| source.error_in(rule, format_args!("rule {name}: {why}")))
         })
@@ -102,7 +105,7 @@ impl Policy {
     fn add_rule(&mut self, rule: cedar_policy::Policy) -> Result<(), String> {
         if let Some((key, _)) = rule.annotations().find(|(key, _)| !ANNOTATIONS.contains(key)) {
             return Err(format!(
-                "unknown annotation @{key}; there are @id, @reason, @approvals and @staged"
+                "unknown annotation @{key}; there are @id, @reason, @approvals, @staged and @noStanding"
             ));
         }
         // A `forbid` of a mistyped name would forbid nothing.
@@ -120,19 +123,25 @@ impl Policy {
         if self.gate.policy(rule.id()).or(self.reviews.policy(rule.id())).is_some() {
             return Err("another rule has the same @id".into());
         }
-        if rule.annotation("staged").is_some_and(|value| !value.is_empty()) {
-            return Err("@staged takes no value".into());
+        let has_value = |flag: &&str| rule.annotation(flag).is_some_and(|value| !value.is_empty());
+        if let Some(flag) = ["staged", "noStanding"].into_iter().find(has_value) {
+            return Err(format!("@{flag} takes no value"));
         }
-        // A high-risk action has at least one signature.
-        let approvals = rule.annotation("approvals").or(rule.annotation("staged").map(|_| "1"));
+        let count = |text: &str| text.parse().ok().filter(|count| *count > 0);
+        let approvals = match rule.annotation("approvals").map(count) {
+            Some(None) => return Err("@approvals takes a number from 1 to 255, in quotes".into()),
+            Some(count) => count,
+            // A high-risk action has at least one signature.
+            None => {
+                rule.annotation("staged").map(|_| 1).or(rule.annotation("noStanding").map(|_| 0))
+            }
+        };
         let set = match (approvals, rule.effect()) {
             (None, _) => &mut self.gate,
             (Some(_), Effect::Permit) => {
-                return Err("@approvals goes on a `forbid`, which that many approvals lift; so does @staged".into());
+                return Err("@approvals goes on a `forbid`, which that many approvals lift; so do @staged and @noStanding".into());
             }
             (Some(count), Effect::Forbid) => {
-                let count = count.parse().ok().filter(|count| *count > 0);
-                let count = count.ok_or("@approvals takes a number from 1 to 255, in quotes")?;
                 self.approvals.insert(rule.id().clone(), count);
                 &mut self.reviews
             }

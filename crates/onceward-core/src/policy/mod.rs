@@ -10,7 +10,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::load::PolicyError;
-use crate::{Digest, operation::Operation, rules::Tenant};
+use crate::{
+    Digest,
+    rules::Tenant,
+    scope::{Input, Target},
+};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, ToSchema)]
 pub struct PolicySource {
@@ -29,6 +33,27 @@ impl PolicySnapshot {
     pub fn digest(&self) -> Digest {
         Digest::of("onceward/policy/v1", self)
     }
+
+    /// The rule that a [`Ruling`] calls `name`, as it was written.
+    pub fn rule(&self, name: &str) -> Option<PolicySource> {
+        self.sources.iter().find_map(|source| {
+            let rules = source.text.parse::<PolicySet>().ok()?;
+            let text = rules.policies().find(|rule| source.name_of(rule) == name)?.to_string();
+            Some(PolicySource { name: source.name.clone(), text })
+        })
+    }
+}
+
+/// All that the rules may know of an operation.
+#[derive(Clone, Debug)]
+pub struct Question<'a> {
+    /// Every caller and holder behind it.
+    pub parties: Vec<&'a str>,
+    /// Who answers for the installed agents among them.
+    pub workspace_owner: Option<&'a str>,
+    pub operation: &'a String,
+    pub target: &'a Target,
+    pub input: &'a Input,
 }
 
 /// What the policy said about one operation.
@@ -43,6 +68,9 @@ pub struct Ruling {
     /// Whether it must be staged.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub staged: bool,
+    /// Whether each approval must be given for this very operation.
+    #[serde(default, rename = "noStanding", skip_serializing_if = "std::ops::Not::not")]
+    pub no_standing: bool,
     /// The rules that forbade it or asked for approvals.
     pub rules: BTreeSet<String>,
 }
@@ -68,7 +96,7 @@ impl Policy {
     /// strictest answer wins, so that handing a job to another agent escapes no rule.
     pub(crate) fn rule_on(
         &self,
-        operation: &Operation,
+        question: &Question<'_>,
         enrollment: &str,
         tenant: &Tenant,
     ) -> Ruling {
@@ -77,11 +105,12 @@ impl Policy {
             refusal: None,
             approvals: 0,
             staged: false,
+            no_standing: false,
             rules: BTreeSet::new(),
         };
-        let asked = operation.answerable().try_for_each(|holder| {
-            let request = schema::request(holder, operation, enrollment, tenant)?;
-            let entities = schema::entities_for(holder, operation, &self.entities)?;
+        let asked = question.parties.iter().try_for_each(|holder| {
+            let request = schema::request(holder, question, enrollment, tenant)?;
+            let entities = schema::entities_for(holder, question, tenant, &self.entities)?;
             let gate = evaluate(&request, &self.gate, &entities)?;
             if gate.decision() == Decision::Deny {
                 ruling.rules = gate.diagnostics().reason().map(name).collect();
@@ -91,6 +120,7 @@ impl Policy {
                 ruling.approvals =
                     ruling.approvals.max(*self.approvals.get(id).unwrap_or(&u8::MAX));
                 ruling.staged |= self.reviews.annotation(id, "staged").is_some();
+                ruling.no_standing |= self.reviews.annotation(id, "noStanding").is_some();
                 ruling.rules.insert(name(id));
             }
             Ok(())

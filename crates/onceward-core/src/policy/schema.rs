@@ -8,10 +8,10 @@ use cedar_policy::{
 };
 use serde_json::{Map, Value, json};
 
+use super::Question;
 use crate::{
     agents,
-    operation::Operation,
-    rules::{Kind, OperationType, Tenant},
+    rules::{OperationType, Tenant},
 };
 
 /// Has an action for each enrolled type only, so that a release which adds a type cannot
@@ -83,38 +83,47 @@ pub(super) fn entities(tenant: &Tenant) -> Result<Entities, String> {
     Entities::from_json_value(identities.chain(enrollments).collect(), None).map_err(text)
 }
 
-/// An installed agent is not among the `configured`, and its workspace's owner is its own.
+/// The `configured` lack installed agents, whose workspace's owner is their own, and people who are
+/// known only by their groups.
 pub(super) fn entities_for<'a>(
     holder: &str,
-    operation: &Operation,
+    question: &Question<'_>,
+    tenant: &Tenant,
     configured: &'a Entities,
 ) -> Result<Cow<'a, Entities>, String> {
-    let origin = operation.origin.as_ref().filter(|_| agents::split_holder(holder).is_some());
-    let Some(origin) = origin else { return Ok(Cow::Borrowed(configured)) };
-    let owner = ("owner".into(), Expression::new_entity_uid(uid("Person", &origin.owner)?));
-    let agent = Entity::new(uid("Agent", holder)?, [owner].into(), [].into()).map_err(text)?;
-    configured.clone().add_entities([agent], None).map(Cow::Owned).map_err(text)
+    let (kind, attribute) = match question.workspace_owner {
+        Some(owner) if agents::split_holder(holder).is_some() => {
+            ("Agent", ("owner".into(), Expression::new_entity_uid(uid("Person", owner)?)))
+        }
+        _ if tenant.identity(holder).is_none() && tenant.is_person(holder) => {
+            let roles = tenant.roles_of(holder).into_iter();
+            let roles = roles.map(|role| Expression::new_string(role.to_string()));
+            ("Person", ("roles".into(), Expression::new_set(roles)))
+        }
+        _ => return Ok(Cow::Borrowed(configured)),
+    };
+    let entity = Entity::new(uid(kind, holder)?, [attribute].into(), [].into()).map_err(text)?;
+    configured.clone().add_entities([entity], None).map(Cow::Owned).map_err(text)
 }
 
 /// Built from typed values rather than JSON, in which a caller's `__entity` key would be special.
 pub(super) fn request(
     holder: &str,
-    operation: &Operation,
+    question: &Question<'_>,
     enrollment: &str,
     tenant: &Tenant,
 ) -> Result<Request, String> {
-    let kind = tenant.types.get(&operation.operation)?;
-    let target = (operation.target.iter().filter(|(key, _)| !kind.ignores(key)))
+    let kind = tenant.types.get(question.operation)?;
+    let target = (question.target.iter().filter(|(key, _)| !kind.ignores(key)))
         .map(|(key, value)| (key.clone(), Expression::new_string(value.clone())));
     let input = kind.fields().filter_map(|(field, schema)| {
-        Some((field.clone(), cedar_value(schema, operation.input.get(field)?)))
+        Some((field.clone(), cedar_value(schema, question.input.get(field)?)))
     });
     let context = Context::from_pairs([
         ("target".into(), Expression::new_record(target).map_err(text)?),
         ("input".into(), Expression::new_record(input).map_err(text)?),
     ]);
-    let is_person = tenant.identity(holder).is_some_and(|identity| identity.kind == Kind::Human);
-    let principal = uid(if is_person { "Person" } else { "Agent" }, holder)?;
+    let principal = uid(if tenant.is_person(holder) { "Person" } else { "Agent" }, holder)?;
     let (action, resource) = (uid("Action", &kind.name)?, uid("Enrollment", enrollment)?);
     Request::new(principal, action, resource, context.map_err(text)?, None).map_err(text)
 }

@@ -24,6 +24,9 @@ pub struct Enrollment {
     pub review_ttl: Span,
     #[serde(skip_serializing_if = "StagingRule::is_default")]
     pub staging: StagingRule,
+    /// Whether its operations are decided and recorded, and never sent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shadow: bool,
     /// How long a committed change is watched.
     pub observe_for: Span,
     /// How long a finished operation absorbs an identical call that has no key.

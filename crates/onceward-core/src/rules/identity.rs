@@ -109,3 +109,5 @@ pub struct StandingGrant {
     #[serde(default)]
     pub limits: Limits,
 }
+
+display_as_in_json!(Role);

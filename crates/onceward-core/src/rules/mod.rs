@@ -2,6 +2,8 @@
 
 mod enrollment;
 mod identity;
+mod judgement;
+mod member;
 mod offer;
 mod operation_type;
 mod tenant;
@@ -13,6 +15,8 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     enrollment::{ApprovalRule, Approvals, Enrollment, StagingRule},
     identity::{Identity, Kind, Principal, Role, StandingGrant},
+    judgement::Judgement,
+    member::{is_same_person, member_name},
     offer::{Allowance, Offer},
     operation_type::{
         Amount, Assurance, Behavior, Compensation, Declaration, Effect, OperationType,

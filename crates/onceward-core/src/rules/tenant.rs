@@ -6,9 +6,10 @@ use serde_json::json;
 
 use super::{Approvals, Enrollment, Identity, Kind, OperationTypes, Role, StandingGrant};
 use crate::{
-    Code, Reason,
+    Code, Reason, Span,
     api::TargetView,
     grant::{Grant, Terms},
+    notice::Subscription,
     policy::{Policy, PolicyError, PolicySource},
     scope::{Mistake, Scope, Selector, Target, TargetPattern},
     signature::SshKey,
@@ -22,6 +23,12 @@ pub struct Tenant {
     pub(crate) policy: Option<Policy>,
     /// The terms of each standing grant, by holder and name.
     pub(crate) standing: BTreeMap<(String, String), Terms>,
+    /// The roles of those who sign in as members of a group.
+    pub groups: BTreeMap<String, BTreeSet<Role>>,
+    /// What each channel of notification is told.
+    pub channels: BTreeMap<String, Subscription>,
+    /// How long a settled operation keeps its content. For ever, if absent.
+    pub retention: Option<Span>,
 }
 
 impl Tenant {
@@ -33,8 +40,16 @@ impl Tenant {
         types: OperationTypes,
         connections: &BTreeMap<String, &str>,
     ) -> Result<Self, Mistake> {
-        let standing = BTreeMap::new();
-        let mut tenant = Self { identities, enrollments, types, policy: None, standing };
+        let mut tenant = Self {
+            identities,
+            enrollments,
+            types,
+            policy: None,
+            standing: BTreeMap::new(),
+            groups: BTreeMap::new(),
+            channels: BTreeMap::new(),
+            retention: None,
+        };
         for (name, identity) in &tenant.identities {
             tenant.check_identity(identity).map_err(|m| m.within(&["identities", name]))?;
         }
@@ -78,6 +93,10 @@ impl Tenant {
 
     pub fn types(&self) -> &OperationTypes {
         &self.types
+    }
+
+    pub fn enrollments(&self) -> &BTreeMap<String, Enrollment> {
+        &self.enrollments
     }
 
     /// The one enrollment that covers this operation on this target.
@@ -145,13 +164,13 @@ impl Tenant {
     }
 
     pub fn has_role(&self, name: &str, role: Role) -> bool {
-        self.identity(name).is_some_and(|identity| identity.roles.contains(&role))
+        self.roles_of(name).contains(&role)
     }
 
     /// Whether `name` sees every grant and operation of the tenant: those with a role, and those
     /// whom an enrollment names as its owner or approver.
     pub fn is_overseer(&self, name: &str) -> bool {
-        self.identity(name).is_some_and(|identity| !identity.roles.is_empty())
+        !self.roles_of(name).is_empty()
             || self.enrollments.values().any(|enrollment| {
                 enrollment.owner == name || enrollment.approvers.iter().flatten().any(|a| a == name)
             })

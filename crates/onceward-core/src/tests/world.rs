@@ -85,6 +85,7 @@ impl Setup {
             approvers: None,
             review_ttl: Span::seconds(900),
             staging: StagingRule::default(),
+            shadow: false,
             observe_for: Span::seconds(600),
             repeat_window: Enrollment::REPEAT_WINDOW,
             spends: [("cents".into(), 0)].into(),

@@ -27,7 +27,7 @@ impl Runtime {
     pub(crate) fn announce_records(&self, records: &[Record]) {
         let awaited = |record: &&Record| match record {
             Record::Task(task) => task.status == TaskStatus::Queued,
-            other => matches!(other, Record::Post(_)),
+            other => matches!(other, Record::Post(_) | Record::Notice(_)),
         };
         for (key, filing) in records.iter().filter(awaited).map(Record::filed) {
             let folder =

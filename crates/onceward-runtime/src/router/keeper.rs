@@ -15,7 +15,7 @@ use crate::{RecordQuery, records::PER_TRANSACTION, scheduler::POLL};
 impl AgentRouter {
     /// On a store that no other node uses, whatever still runs is an orphan.
     pub(super) async fn recover(&self) -> Result<(), Reason> {
-        let is_alone = self.runtime.store.is_exclusive();
+        let is_alone = self.runtime.store.is_exclusive() && !self.runtime.is_successor;
         if is_alone { self.close_all().await } else { Ok(()) }
     }
 

@@ -24,21 +24,23 @@ impl JwtMatch {
         Ok(())
     }
 
-    pub(super) fn is_audience_of(&self, token: &Value) -> bool {
-        match token.get("aud") {
-            Some(Value::Array(several)) => several.iter().any(|one| *one == self.audience),
-            one => one.is_some_and(|one| *one == self.audience),
-        }
-    }
-
     pub(super) fn describes(&self, token: &Value) -> bool {
-        let has = |(name, wanted): (&String, &Value)| {
-            let found = if name.starts_with('/') { token.pointer(name) } else { token.get(name) };
-            contains(found, wanted)
-        };
+        let has = |(name, wanted): (&String, &Value)| contains(claim(token, name), wanted);
         let subject = token.get("sub").and_then(Value::as_str);
         self.subject.as_deref().is_none_or(|wanted| subject == Some(wanted))
             && self.claims.iter().all(has)
+    }
+}
+
+pub(super) fn claim<'a>(token: &'a Value, name: &str) -> Option<&'a Value> {
+    if name.starts_with('/') { token.pointer(name) } else { token.get(name) }
+}
+
+/// Whether the claim `name` is `wanted`, or a list that has it.
+pub(super) fn lists(token: &Value, name: &str, wanted: &str) -> bool {
+    match claim(token, name) {
+        Some(Value::Array(several)) => several.iter().any(|one| one == wanted),
+        one => one.is_some_and(|one| one == wanted),
     }
 }
 

@@ -8,7 +8,7 @@ use jsonwebtoken::{
 use onceward_core::{Reason, rules::Principal};
 use serde_json::Value;
 
-use super::{JwtMatch, cache::KeyCache, keys::Keys, refuse};
+use super::{JwtMatch, cache::KeyCache, claims::lists, keys::Keys, refuse};
 
 /// How far an issuer's clock may differ from ours.
 const LEEWAY_SECONDS: u64 = 5;
@@ -31,6 +31,11 @@ impl<'a> Unverified<'a> {
         })?;
         let issuer = claims.get("iss").and_then(Value::as_str).ok_or_else(|| lacks("iss"))?;
         Ok(Self { text, header, issuer: issuer.into() })
+    }
+
+    pub(super) async fn verified_by(&self, keys: &Arc<KeyCache>) -> Result<Value, Reason> {
+        let verified = keys.find(|keys| self.verify(keys)).await?;
+        verified.ok_or_else(|| refuse("no current key of its issuer signed the token"))?
     }
 
     /// `None` if none of `keys` signed it; otherwise its claims, or why they do not hold.
@@ -85,13 +90,14 @@ impl TrustedIssuer {
 
     /// A refusal quotes the token's own claims, never what some identity expects.
     pub(super) async fn identify(&self, jwt: &Unverified<'_>) -> Result<Principal, Reason> {
-        let verified = self.keys.find(|keys| jwt.verify(keys)).await?;
-        let claims =
-            verified.ok_or_else(|| refuse("no current key of its issuer signed the token"))??;
+        let claims = jwt.verified_by(&self.keys).await?;
         let quote = |name| claims.get(name).unwrap_or(&Value::Null);
 
-        let mut addressed =
-            self.identities.iter().filter(|(_, wanted)| wanted.is_audience_of(&claims)).peekable();
+        let mut addressed = self
+            .identities
+            .iter()
+            .filter(|(_, wanted)| lists(&claims, "aud", &wanted.audience))
+            .peekable();
         if addressed.peek().is_none() {
             return Err(refuse(format!("the token's audience {} is not accepted", quote("aud"))));
         }

@@ -4,19 +4,25 @@ mod cache;
 mod claims;
 mod jwt;
 mod keys;
+mod oidc;
+mod people;
 mod source;
 
 use std::collections::{BTreeMap, HashMap, btree_map::Entry};
 
 use onceward_core::{Code, Digest, Reason, rules::Principal};
+use parking_lot::Mutex;
 
+pub(crate) use self::people::{Admitted, new_secret};
 use self::{
     cache::KeyCache,
     jwt::{TrustedIssuer, Unverified},
+    oidc::RelyingParty,
     source::Source,
 };
 pub use self::{
     claims::JwtMatch,
+    oidc::Provider,
     source::{Issuer, IssuerToken},
 };
 
@@ -41,6 +47,10 @@ pub struct Credentials {
     /// By digest, so that neither memory nor the time a look-up takes gives a token away.
     tokens: HashMap<Digest, Principal>,
     issuers: BTreeMap<String, TrustedIssuer>,
+    /// By tenant.
+    providers: BTreeMap<String, RelyingParty>,
+    /// The digest of each unused code, and that of the token which it stands for.
+    invitations: Mutex<HashMap<Digest, Digest>>,
 }
 
 impl Credentials {
@@ -67,6 +77,12 @@ impl Credentials {
                 Err(CredentialError::Issuer { issuer, problem })
             }
         }
+    }
+
+    /// Lets the people of `tenant` sign in to the console through `provider`.
+    pub fn add_provider(&mut self, tenant: &str, provider: Provider) -> Result<(), String> {
+        self.providers.insert(tenant.into(), RelyingParty::new(tenant, provider)?);
+        Ok(())
     }
 
     fn add_token(&mut self, principal: &Principal, token: &str) -> Result<(), String> {

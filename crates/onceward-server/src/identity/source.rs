@@ -9,7 +9,7 @@ use std::{
 
 use http_body_util::{BodyExt, Limited};
 use hyper::{Response, StatusCode, body::Bytes};
-use reqwest::{Certificate, Client, redirect};
+use reqwest::{Certificate, Client, RequestBuilder, redirect};
 use serde::Deserialize;
 use url::{Host, Url};
 
@@ -58,9 +58,7 @@ impl Source {
                 Remote::new(&url, ca_file, token).map(Self::Url)
             }
             Issuer { ca_file, token, .. } => {
-                let base = issuer.trim_end_matches('/');
-                let url = format!("{base}/.well-known/openid-configuration");
-                let remote = Remote::new(&url, ca_file, token).map_err(|why| {
+                let remote = Remote::for_discovery(issuer, ca_file, token).map_err(|why| {
                     format!("without `jwksUrl` or `jwksFile` its keys are discovered, but {why}")
                 })?;
                 Ok(Self::Discovery { remote, issuer: issuer.into() })
@@ -73,7 +71,8 @@ impl Source {
             Self::File(path) => keys_in(path, tokio::fs::read(path).await),
             Self::Url(remote) => Keys::parse(&remote.get(&remote.url).await?),
             Self::Discovery { remote, issuer } => {
-                Keys::parse(&remote.get(&remote.discover(issuer).await?).await?)
+                let url = remote.endpoint(&remote.discover(issuer).await?.jwks_uri);
+                Keys::parse(&remote.get(&url.map_err(|why| format!("jwks_uri: {why}"))?).await?)
             }
         }
     }
@@ -90,7 +89,7 @@ fn about<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> String {
 pub(super) struct Remote {
     /// The configured address. Only its origin ever gets the token.
     url: Url,
-    client: Client,
+    pub(super) client: Client,
     token: Option<IssuerToken>,
 }
 
@@ -113,22 +112,32 @@ impl Remote {
         Ok(Self { url, client: client.build().map_err(|error| causes(&error))?, token })
     }
 
-    /// Where the issuer says that its keys are.
-    async fn discover(&self, expected: &str) -> Result<Url, String> {
-        #[derive(Deserialize)]
-        struct Discovered {
-            issuer: String,
-            jwks_uri: String,
-        }
+    pub(super) fn for_discovery(
+        issuer: &str,
+        ca: Option<PathBuf>,
+        token: Option<IssuerToken>,
+    ) -> Result<Self, String> {
+        Self::new(
+            &format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/')),
+            ca,
+            token,
+        )
+    }
 
-        let Discovered { issuer, jwks_uri } = keys::document(&self.get(&self.url).await?)
+    pub(super) async fn discover(&self, expected: &str) -> Result<Discovered, String> {
+        let discovered: Discovered = keys::document(&self.get(&self.url).await?)
             .map_err(|why| format!("{} is not a discovery document: {why}", self.url))?;
-        if issuer != expected {
-            return Err(format!("{} describes another issuer, {issuer:?}", self.url));
+        if discovered.issuer != expected {
+            return Err(format!("{} describes another issuer, {:?}", self.url, discovered.issuer));
         }
-        let url = secure_url(&jwks_uri).map_err(|why| format!("jwks_uri: {why}"))?;
+        Ok(discovered)
+    }
+
+    /// An address that the issuer has given.
+    pub(super) fn endpoint(&self, given: &str) -> Result<Url, String> {
+        let url = secure_url(given)?;
         if is_loopback(&url) && !is_loopback(&self.url) {
-            return Err("jwks_uri: a remote issuer's keys cannot be on loopback".into());
+            return Err("a remote issuer's endpoints cannot be on loopback".into());
         }
         Ok(url)
     }
@@ -138,15 +147,32 @@ impl Remote {
         if let Some(token) = self.token.as_ref().filter(|_| url.origin() == self.url.origin()) {
             request = request.bearer_auth(token.read().await?.trim());
         }
-        let response = Response::from(request.send().await.map_err(|error| causes(&error))?);
-        if response.status() != StatusCode::OK {
-            return Err(format!("{url} answered {}", response.status()));
+        Self::send(request).await
+    }
+
+    pub(super) async fn send(request: RequestBuilder) -> Result<Bytes, String> {
+        let response = request.send().await.map_err(|error| causes(&error))?;
+        let (url, status) = (response.url().clone(), response.status());
+        if status != StatusCode::OK {
+            return Err(format!("{url} answered {status}"));
         }
-        match Limited::new(response.into_body(), MAX_DOCUMENT_BYTES).collect().await {
+        match Limited::new(Response::from(response).into_body(), MAX_DOCUMENT_BYTES).collect().await
+        {
             Ok(body) => Ok(body.to_bytes()),
             Err(error) => Err(format!("{url}: {}", causes(&*error))),
         }
     }
+}
+
+/// An issuer of workloads' tokens has only the first two.
+#[derive(Deserialize)]
+pub(super) struct Discovered {
+    issuer: String,
+    jwks_uri: String,
+    pub(super) authorization_endpoint: Option<String>,
+    pub(super) token_endpoint: Option<String>,
+    pub(super) userinfo_endpoint: Option<String>,
+    pub(super) token_endpoint_auth_methods_supported: Option<Vec<String>>,
 }
 
 impl IssuerToken {

@@ -7,6 +7,7 @@ use axum::{
     response::IntoResponse,
 };
 use onceward_core::{
+    Uuid,
     api::{GrantFilter, GrantView, Page, Revoked},
     grant::GrantRequest,
 };
@@ -14,7 +15,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::App;
 use crate::{
-    extract::{Caller, Empty, Filter, Id, Strict},
+    extract::{Caller, Empty, Filter, Id, Names, Strict},
     problem::Reply,
 };
 
@@ -23,6 +24,7 @@ pub(super) fn routes() -> OpenApiRouter<App> {
         .routes(routes!(issue_grant, list_grants))
         .routes(routes!(get_grant))
         .routes(routes!(revoke_grant))
+        .routes(routes!(revoke_standing_approval))
 }
 
 /// Issue or delegate a grant
@@ -91,4 +93,24 @@ async fn revoke_grant(
     _: Empty,
 ) -> Reply<Json<Revoked>> {
     Ok(Json(app.runtime.revoke_grant(&caller, id).await?))
+}
+
+/// Revoke a standing approval
+///
+/// What it had approved and is not yet claimed goes back to review.
+#[utoipa::path(
+    post, path = "/v1/grants/{id}/standing-approvals/{approvalId}/revoke", tag = "grants",
+    params(("id" = Uuid, Path), ("approvalId" = Uuid, Path)), request_body = Empty,
+    responses(
+        (status = OK, body = GrantView, description = "The grant, with the approval revoked now or earlier."),
+        (status = FORBIDDEN, description = "The caller may not revoke it."),
+    ),
+)]
+async fn revoke_standing_approval(
+    Caller(caller): Caller,
+    State(app): State<App>,
+    Names((grant, id)): Names<(Uuid, Uuid)>,
+    _: Empty,
+) -> Reply<Json<GrantView>> {
+    Ok(Json(app.runtime.revoke_standing_approval(&caller, grant, id).await?))
 }

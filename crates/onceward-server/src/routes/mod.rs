@@ -32,7 +32,10 @@ use onceward_runtime::{Runtime, router::AgentRouter};
 use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::{Credentials, Limits, gateway, limits::Gate, mcp, openapi, problem::Refusal, socket};
+use crate::{
+    Credentials, Metrics, Node, console, gateway, limits::Gate, mcp, metrics, openapi,
+    problem::Refusal, socket,
+};
 
 pub(crate) type App = Arc<Shared>;
 
@@ -40,18 +43,14 @@ pub(crate) struct Shared {
     pub(crate) runtime: Arc<Runtime>,
     pub(crate) agents: Arc<AgentRouter>,
     pub(crate) credentials: Credentials,
+    pub(crate) metrics: Arc<Metrics>,
     pub(crate) gate: Gate,
     pub(crate) has_tls: bool,
     document: utoipa::openapi::OpenApi,
 }
 
-pub(crate) fn router(
-    runtime: Arc<Runtime>,
-    agents: Arc<AgentRouter>,
-    credentials: Credentials,
-    limits: Limits,
-    has_tls: bool,
-) -> Router {
+pub(crate) fn router(node: Node, has_tls: bool) -> Router {
+    let Node { runtime, agents, credentials, metrics, limits } = node;
     let mut guarded = OpenApiRouter::with_openapi(openapi::Frame::openapi())
         .merge(agents::routes())
         .merge(workspaces::routes())
@@ -73,11 +72,21 @@ pub(crate) fn router(
     router
         .merge(gateway::routes())
         .route("/v1/sessions/{id}/socket", get(socket::open))
+        .merge(console::routes())
+        .route("/metrics", get(metrics::scrape))
         .route("/mcp", post(mcp::answer))
         .fallback(no_such_route)
         .method_not_allowed_fallback(no_such_method)
         .layer(middleware::map_response(forbid_caching))
-        .with_state(Arc::new(Shared { runtime, agents, credentials, gate, has_tls, document }))
+        .with_state(Arc::new(Shared {
+            runtime,
+            agents,
+            credentials,
+            metrics,
+            gate,
+            has_tls,
+            document,
+        }))
 }
 
 async fn no_such_route() -> Refusal {

@@ -90,6 +90,8 @@ async fn get_operation(
 }
 
 /// Approve exactly what was shown
+///
+/// With `standing`, the approval also counts for a bounded run of like operations.
 #[utoipa::path(
     post, path = "/v1/operations/{id}/approve", tag = "operations", params(Id, Wait),
     request_body = Endorsement,
@@ -155,7 +157,7 @@ async fn commit(
     get, path = "/v1/operations/{id}/receipts", tag = "operations", params(Id),
     responses(
         (status = OK, body = Receipts, description = "The receipts."),
-        (status = CONFLICT, description = "It has not settled."),
+        (status = CONFLICT, description = "It has not settled, or retention has removed its content."),
     ),
 )]
 async fn get_receipts(

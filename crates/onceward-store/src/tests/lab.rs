@@ -62,6 +62,9 @@ impl Lab {
             trusted_keys: None,
             new_id: Arc::new(Uuid::now_v7),
             backlog: <_>::default(),
+            channels: <_>::default(),
+            watchers: Vec::new(),
+            is_successor: false,
         };
         Node(Runtime::start(setup).await.unwrap())
     }
@@ -89,6 +92,7 @@ pub(super) fn rules(approvals: u8) -> Rules {
         approvers: None,
         review_ttl: Span::hours(1),
         staging: StagingRule::default(),
+        shadow: false,
         observe_for: Span::hours(1),
         repeat_window: Enrollment::REPEAT_WINDOW,
         spends: [("turns".into(), 3)].into(),

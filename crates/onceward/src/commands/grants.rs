@@ -82,9 +82,12 @@ pub(crate) struct List {
 pub(crate) struct Revoke {
     /// The grant
     id: Uuid,
+    /// Revoke only this standing approval of it
+    #[arg(long, value_name = "ID")]
+    standing_approval: Option<Uuid>,
 }
 
-fn constraint(argument: &str) -> Result<(String, Constraint), String> {
+pub(super) fn constraint(argument: &str) -> Result<(String, Constraint), String> {
     let (field, value) = input::typed_pair(argument)?;
     let constraint = match value {
         Value::String(like) => Constraint { like: Some(like), ..Constraint::default() },
@@ -164,10 +167,15 @@ pub(super) async fn list(arguments: List, session: &Session) -> Outcome {
     Ok(Report::new(&page, text, Exit::Done))
 }
 
-pub(super) async fn revoke(Revoke { id }: Revoke, session: &Session) -> Outcome {
-    let revoked = session.client.revoke_grant(id).await.map_err(|error| {
-        Failure::of_write(error, "Run the command again; revoking twice does no harm.")
-    })?;
+pub(super) async fn revoke(Revoke { id, standing_approval }: Revoke, session: &Session) -> Outcome {
+    let unsure =
+        |error| Failure::of_write(error, "Run the command again; revoking twice does no harm.");
+    if let Some(approval) = standing_approval {
+        let view = session.client.revoke_standing_approval(id, approval).await.map_err(unsure)?;
+        let text = Text::saying(Tone::Good, format!("Revoked standing approval {approval}"));
+        return Ok(Report::new(&view, text, Exit::Done));
+    }
+    let revoked = session.client.revoke_grant(id).await.map_err(unsure)?;
     let mut text = Text::saying(Tone::Good, format!("Revoked grant {id}"));
     text.field("holder", &revoked.grant.grant.holder);
     let nothing = "nothing, under it or any grant delegated from it";

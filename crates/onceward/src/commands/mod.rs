@@ -18,6 +18,7 @@ mod mcp;
 mod operations;
 mod outbox;
 pub(crate) mod output;
+mod policy;
 mod profiles;
 mod propose;
 mod review;
@@ -96,6 +97,11 @@ pub(crate) enum ClientCommand {
     /// Take checkpoints of the ledger, export it, and audit it
     #[command(subcommand)]
     Ledger(ledger::LedgerCommand),
+    /// Test a policy against cases, or against past operations
+    #[command(subcommand)]
+    Policy(policy::PolicyCommand),
+    /// Show why an operation was allowed, held or refused
+    Explain(Remote<policy::Explain>),
     /// Compare MCP servers' tools with their pins, and accept changes
     Tools(tools::Tools),
 }
@@ -142,6 +148,8 @@ impl ClientCommand {
             Self::Keys(console) => console.finish(evidence::keys().await),
             Self::Verify(command) => command.console.finish(evidence::verify(&command)),
             Self::Ledger(command) => command.run().await,
+            Self::Policy(command) => command.run().await,
+            Self::Explain(command) => command.run(policy::explain).await,
             Self::Tools(command) => command.run().await,
         }
     }

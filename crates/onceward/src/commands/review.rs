@@ -4,14 +4,17 @@ use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
 use onceward_core::{
-    Code, Digest, Uuid,
+    Code, Digest, Span, Uuid,
     api::{OperationFilter, OperationView},
+    grant::StandingRequest,
     operation::{Binding, Command, Endorsement, Lifecycle, Operation},
+    scope::Constraint,
 };
 
 use super::{
     describe,
     follow::MOMENT,
+    grants, input,
     output::{Console, Exit, Failure, Outcome, Report, Text, Tone},
     session::Session,
     signing,
@@ -30,6 +33,15 @@ pub(crate) struct Approve {
     /// Sign with this OpenSSH key, or with ssh-agent if it is the public one. A staged operation needs it
     #[arg(long, env = "ONCEWARD_SSH_KEY", value_name = "FILE")]
     key: Option<PathBuf>,
+    /// Also approve up to this many like operations by the same agent on the same target
+    #[arg(long, value_name = "COUNT", requires = "lasting")]
+    standing: Option<u32>,
+    /// How long that standing approval lasts
+    #[arg(long = "for", value_name = "DURATION", requires = "standing")]
+    lasting: Option<Span>,
+    /// Let one of their inputs differ: FIELD=PATTERN, or FIELD:=JSON, such as amount:='{"max":500}'
+    #[arg(long, value_name = "FIELD=PATTERN", value_parser = grants::constraint, requires = "standing")]
+    allow: Vec<(String, Constraint)>,
 }
 
 #[derive(Args)]
@@ -61,12 +73,16 @@ pub(super) async fn approve(arguments: Approve, session: &Session) -> Outcome {
     }
 
     let mut sheet = describe::review::sheet(&operation, command, shown);
+    let allow = input::unique("--allow", arguments.allow)?;
+    let bounds = arguments.standing.zip(arguments.lasting);
+    let standing = bounds.map(|(times, expires_in)| StandingRequest { times, expires_in, allow });
+    standing.iter().for_each(|request| describe::review::standing(&mut sheet, &operation, request));
     sheet.gap();
     console.present(&sheet)?;
     if !arguments.yes {
         confirm(*console, id)?;
     }
-    let mut given = Endorsement::from(shown);
+    let mut given = Endorsement { standing, ..shown.into() };
     if let Some(key) = key {
         let statement = shown.statement(&operation.tenant, id, &client.me().await?.name);
         given.signature = Some(signing::sign(key, &statement).await?);

@@ -31,6 +31,15 @@ pub(super) struct Site<'a> {
     pub(super) started: &'a [Upstream],
     /// How long a target has to reply.
     pub(super) timeout: Span,
+    /// Where people reach the server, if that can be told.
+    pub(super) public_url: Option<&'a str>,
+}
+
+impl<'a> Site<'a> {
+    pub(super) fn public_url(self) -> Result<&'a str, Mistake> {
+        let remedy = "this needs the address at which people reach the server; set `publicUrl`";
+        self.public_url.ok_or_else(|| Mistake::at(&[], remedy))
+    }
 }
 
 pub(super) struct Connected {
@@ -138,6 +147,19 @@ impl ConnectionEntry {
             Kind::Mcp => {
                 Err(own(Mistake::at(&[], "an mcp connection is made from its enrollments")))
             }
+        }
+    }
+
+    /// The types of operation that it adds, for which only an `http` one needs anything made.
+    pub(super) async fn declarations(
+        self,
+        name: &str,
+        operations: Operations,
+        site: Site<'_>,
+    ) -> Result<Vec<Declaration>, Mistake> {
+        match self.kind {
+            Kind::Http => Ok(self.connect(name, operations, site).await?.declarations),
+            _ => Ok(Vec::new()),
         }
     }
 

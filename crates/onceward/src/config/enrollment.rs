@@ -36,6 +36,8 @@ pub(super) struct EnrollmentEntry {
     #[serde(default)]
     staged: bool,
     prepare_ttl: Option<Span>,
+    #[serde(default)]
+    shadow: bool,
     observe_for: Option<Span>,
     repeat_window: Option<Span>,
     #[serde(default)]
@@ -68,6 +70,7 @@ impl EnrollmentEntry {
                 required: self.staged,
                 ttl: self.prepare_ttl.unwrap_or(StagingRule::default().ttl),
             },
+            shadow: self.shadow,
             observe_for: self.observe_for.unwrap_or(watched),
             repeat_window: self.repeat_window.unwrap_or(Enrollment::REPEAT_WINDOW),
             spends: self.spends,

@@ -29,17 +29,21 @@ pub(super) fn read_text(path: &Path) -> io::Result<String> {
 }
 
 /// The absolute path of the folder where a configuration's relative paths start.
-pub(super) struct Folder(PathBuf);
+pub(super) struct Folder {
+    path: PathBuf,
+    /// Whether secrets and certificates are passed over, for those who need only the rules.
+    pub(super) is_blind: bool,
+}
 
 impl Folder {
     pub(super) fn of(file: &Path) -> io::Result<Self> {
         // Without links and `..`, a repository has one endpoint however the file was named.
         let parent = file.parent().filter(|parent| !parent.as_os_str().is_empty());
-        parent.unwrap_or(Path::new(".")).canonicalize().map(Self)
+        parent.unwrap_or(Path::new(".")).canonicalize().map(|path| Self { path, is_blind: false })
     }
 
     pub(super) fn join(&self, path: impl AsRef<Path>) -> PathBuf {
-        self.0.join(path).components().collect()
+        self.path.join(path).components().collect()
     }
 
     pub(super) fn read(&self, path: &Path) -> Result<String, String> {
@@ -59,7 +63,10 @@ impl Folder {
         key: &str,
         path: Option<PathBuf>,
     ) -> Result<Option<PathBuf>, Mistake> {
-        path.map(|path| self.readable(&path)).transpose().map_err(at(&[key]))
+        path.filter(|_| !self.is_blind)
+            .map(|path| self.readable(&path))
+            .transpose()
+            .map_err(at(&[key]))
     }
 
     fn unreadable(&self, path: &Path, error: &io::Error) -> String {
@@ -73,6 +80,13 @@ impl Folder {
 pub(super) enum Secret {
     Env(String),
     File(PathBuf),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a URL, { env: NAME } or { file: PATH }")]
+pub(super) enum UrlEntry {
+    Inline(String),
+    Secret(Secret),
 }
 
 /// Anything else may be the secret itself, which serde's own errors would quote.
@@ -90,6 +104,7 @@ impl TryFrom<Value> for Secret {
 impl Secret {
     pub(super) fn reveal(&self, folder: &Folder) -> Result<String, String> {
         let (text, origin) = match self {
+            _ if folder.is_blind => return Ok("unread".into()),
             Self::File(path) => (folder.read(path)?, folder.join(path).display().to_string()),
             Self::Env(name) => {
                 // What does not look like a variable's name may be its value, put here in error.

@@ -22,7 +22,7 @@ use super::{
 };
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct IdentityEntry {
     kind: Kind,
     #[serde(default)]
@@ -36,6 +36,8 @@ pub(super) struct IdentityEntry {
     keys: Vec<KeyEntry>,
     #[serde(default)]
     publishes: EventTypes,
+    #[serde(default, deserialize_with = "super::never_blank")]
+    pub(super) signs_in_as: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -68,10 +70,17 @@ struct JwtEntry {
 
 impl IdentityEntry {
     pub(super) fn load(self, folder: &Folder) -> Result<(Identity, Vec<Credential>), Mistake> {
-        let Self { kind, roles, owner, token, jwt, grants, keys, publishes } = self;
+        let Self { kind, roles, owner, token, jwt, grants, keys, publishes, signs_in_as } = self;
+        if kind == Kind::Agent && signs_in_as.is_some() {
+            return Err(Mistake::at(&["signsInAs"], "only a person signs in"));
+        }
         check_names(&grants, "grants")?;
         let token = token.map(|token| token.reveal(folder)).transpose().map_err(at(&["token"]))?;
-        let keys = keys.into_iter().map(|key| key.load(folder)).collect::<Result<_, _>>();
+        let keys = keys
+            .into_iter()
+            .filter(|_| !folder.is_blind)
+            .map(|key| key.load(folder))
+            .collect::<Result<_, _>>();
         let keys = keys.map_err(at(&["keys"]))?;
         let jwt = jwt.map(|JwtEntry { issuer, audience, subject, claims }| {
             Credential::Jwt(JwtMatch { issuer, audience, subject, claims })

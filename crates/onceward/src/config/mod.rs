@@ -12,9 +12,13 @@ mod http;
 mod identity;
 mod limits;
 mod mcp;
+mod notifications;
 mod router;
+mod rules;
+mod sign_in;
 mod source;
 mod storage;
+mod telemetry;
 mod tenant;
 
 use std::{
@@ -24,14 +28,15 @@ use std::{
     time::Duration,
 };
 
+use onceward_adapters::otlp::Collector;
 use onceward_core::{
     Digest, Span,
     json::never_blank,
-    rules::{Dispatch, Rules},
+    rules::{Dispatch, Principal, Rules},
     scope::Mistake,
 };
-use onceward_runtime::{Adapters, BacklogLimits, router::RouterSetup};
-use onceward_server::{Credentials, Limits, Tls};
+use onceward_runtime::{Adapters, BacklogLimits, Channels, router::RouterSetup};
+use onceward_server::{Credential, Credentials, JwtMatch, Limits, Tls};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -39,17 +44,19 @@ pub(crate) use self::{
     check::Check,
     error::ConfigError,
     mcp::{Enrolled, Survey, Upstream},
+    rules::load_tenant,
     storage::{Storage, default_key_path},
+    telemetry::{LogFormat, LogLevel, Logs},
 };
 use self::{
     connection::Site,
-    files::{Folder, Secret},
+    files::{Folder, Secret, UrlEntry},
     identity::IssuerEntry,
     limits::LimitsEntry,
     mcp::Pins,
     router::RouterEntry,
     source::Source,
-    storage::StoreEntry,
+    telemetry::OtlpEntry,
     tenant::TenantEntry,
 };
 
@@ -60,10 +67,17 @@ pub(crate) struct Config {
     pub(crate) listen: SocketAddr,
     pub(crate) tls: Option<Tls>,
     pub(crate) storage: Storage,
+    /// Tells one store from another without holding its password.
+    pub(crate) store_digest: Digest,
     pub(crate) trusted_keys: Option<BTreeSet<String>>,
     pub(crate) rules: Rules,
     pub(crate) adapters: Adapters,
     pub(crate) credentials: Credentials,
+    /// The identities that prove themselves with a JWT.
+    pub(crate) workloads: Vec<(Principal, JwtMatch)>,
+    pub(crate) channels: Channels,
+    pub(crate) logs: Logs,
+    pub(crate) collector: Option<Collector>,
     pub(crate) limits: Limits,
     pub(crate) backlog: BacklogLimits,
     pub(crate) router: RouterSetup,
@@ -79,7 +93,7 @@ struct Document {
     public_url: Option<String>,
     #[serde(default, deserialize_with = "never_blank")]
     tls: Option<TlsEntry>,
-    store: Option<StoreEntry>,
+    store: Option<UrlEntry>,
     signing_key: Option<Secret>,
     #[serde(default, deserialize_with = "never_blank")]
     trusted_keys: Option<Vec<String>>,
@@ -90,6 +104,10 @@ struct Document {
     limits: LimitsEntry,
     #[serde(default)]
     router: RouterEntry,
+    #[serde(default)]
+    logs: Logs,
+    #[serde(default, deserialize_with = "never_blank")]
+    otlp: Option<OtlpEntry>,
     #[serde(default)]
     issuers: BTreeMap<String, IssuerEntry>,
     tenants: BTreeMap<String, TenantEntry>,
@@ -112,8 +130,13 @@ impl Config {
 
         let listen = listen(document.listen).map_err(locate)?;
         let tls = document.tls.map(|tls| tls.load(folder)).transpose().map_err(locate)?;
-        let storage = Storage::load(document.store, document.signing_key, folder);
-        let storage = storage.map_err(locate)?;
+        let store_url = storage::url(document.store, folder).map_err(locate)?;
+        let storage = Storage::load(&store_url, document.signing_key, folder).map_err(locate)?;
+        let public_url =
+            document.public_url.as_deref().map(router::plain).transpose().map_err(locate)?;
+        let own_url = public_url.clone().or_else(|| url_of(listen, tls.is_some()));
+        let collector = document.otlp.map(|otlp| otlp.load(folder)).transpose();
+        let collector = collector.map_err(|mistake| locate(mistake.within(&["otlp"])))?;
         let trusted_keys = document.trusted_keys.map(storage::key_ids).transpose();
         let trusted_keys = trusted_keys.map_err(locate)?;
         let dispatch = document.dispatch.complete().map_err(locate)?;
@@ -125,16 +148,26 @@ impl Config {
 
         let (mut tenants, mut adapters) = (BTreeMap::new(), Adapters::new());
         let (mut credentials, mut digests, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut providers, mut channels) = (Vec::new(), Channels::new());
         for (name, entry) in document.tenants {
-            let timeout = dispatch.timeout;
-            let site =
-                Site { tenant: &name, folder, state_dir: &state_dir, pins, started, timeout };
+            let (timeout, public_url) = (dispatch.timeout, own_url.as_deref());
+            let site = Site {
+                tenant: &name,
+                folder,
+                state_dir: &state_dir,
+                pins,
+                started,
+                timeout,
+                public_url,
+            };
             let loaded = entry.load(source, site).await?;
             warnings.extend(loaded.unpinned.iter().map(|tool| {
                 format!("{tool} of {name} has no pin, so its name and input fields are unchecked")
             }));
             digests.push(loaded.digest);
             credentials.extend(loaded.credentials);
+            providers.extend(loaded.provider.map(|provider| (name.clone(), provider)));
+            channels.extend(loaded.channels);
             adapters.insert(name.clone(), loaded.adapters);
             tenants.insert(name, loaded.tenant);
         }
@@ -146,20 +179,33 @@ impl Config {
             false => json!([agreed, document.router]),
         };
         let digest = Digest::of("onceward/configuration/v1", &agreed);
+        let workloads = Vec::from_iter(credentials.iter().filter_map(|(who, how)| match how {
+            Credential::Jwt(wanted) => Some((who.clone(), wanted.clone())),
+            Credential::Token(_) => None,
+        }));
         let credentials = identity::credentials(credentials, document.issuers, folder);
-        let credentials = credentials.map_err(locate)?;
+        let mut credentials = credentials.map_err(locate)?;
+        for (tenant, provider) in providers {
+            let added = credentials.add_provider(&tenant, provider);
+            added.map_err(at(&["tenants", &tenant, "signIn", "issuer"])).map_err(locate)?;
+        }
         let rules = Rules { digest, dispatch, tenants };
         let (limits, backlog) = document.limits.complete();
-        let router = document.router.load(document.public_url, limits.open_requests, folder);
+        let router = document.router.load(public_url, limits.open_requests, folder);
         let router = router.map_err(locate)?;
         Ok(Self {
             listen,
             tls,
             storage,
+            store_digest: Digest::of_bytes(store_url),
             trusted_keys,
             rules,
             adapters,
             credentials,
+            workloads,
+            channels,
+            logs: document.logs,
+            collector,
             limits,
             backlog,
             router,
@@ -172,6 +218,12 @@ fn listen(written: Option<String>) -> Result<SocketAddr, Mistake> {
     let remedy = "expected an IP address and a port, such as 127.0.0.1:7420 or \"[::]:7420\"";
     let address = written.map_or(Ok(DEFAULT_LISTEN.into()), |address| address.parse());
     address.map_err(|_| Mistake::at(&["listen"], remedy))
+}
+
+/// `None` unless `listen` is one address that a browser could be sent to.
+fn url_of(listen: SocketAddr, has_tls: bool) -> Option<String> {
+    let is_definite = !listen.ip().is_unspecified() && listen.port() != 0;
+    is_definite.then(|| format!("{}://{listen}", if has_tls { "https" } else { "http" }))
 }
 
 /// Names go into paths, URLs, logs and Cedar literals, so they need no quoting in any of them.

@@ -39,7 +39,6 @@ impl RouterEntry {
         let ca_file = self.ca_file.as_ref().map(|path| folder.join(path));
         let link = A2aLink::new(networks, ca_file.as_deref()).map_err(at(&["router", "caFile"]))?;
         check_limits(self.limits)?;
-        let public_url = public_url.map(|url| plain(&url)).transpose()?;
         Ok(RouterSetup { link: Arc::new(link), limits: self.limits, open_invocations, public_url })
     }
 }
@@ -64,7 +63,7 @@ fn check_limits(limits: CallLimits) -> Result<(), Mistake> {
 }
 
 /// Gives it without a final slash.
-fn plain(written: &str) -> Result<String, Mistake> {
+pub(super) fn plain(written: &str) -> Result<String, Mistake> {
     let url = Url::parse(written).ok().filter(onceward_core::agents::is_plain_url);
     let remedy = "expected http(s)://HOST[:PORT][/PATH], with no user, password or query";
     Ok(url

@@ -58,6 +58,12 @@ impl Source {
         })
     }
 
+    /// Its secrets will not be read.
+    pub(super) fn blind(mut self) -> Self {
+        self.folder.is_blind = true;
+        self
+    }
+
     pub(super) fn folder(&self) -> &Folder {
         &self.folder
     }

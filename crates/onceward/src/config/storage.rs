@@ -8,11 +8,10 @@ use std::{
 use onceward_core::scope::Mistake;
 use onceward_evidence::SigningKey;
 use onceward_store::PostgresServer;
-use serde::Deserialize;
 
 use super::{
     at,
-    files::{Folder, Secret},
+    files::{Folder, Secret, UrlEntry},
 };
 
 pub(crate) enum Storage {
@@ -27,26 +26,24 @@ pub(crate) enum Storage {
     },
 }
 
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a URL, { env: NAME } or { file: PATH }")]
-pub(super) enum StoreEntry {
-    Inline(String),
-    Secret(Secret),
-}
-
 /// Where the signing key of a SQLite store is, unless the configuration names one.
 pub(crate) fn default_key_path(database: &Path) -> PathBuf {
     database.with_added_extension("key")
 }
 
 impl Storage {
+    pub(crate) fn into_signing_key(self) -> Option<SigningKey> {
+        match self {
+            Self::Sqlite { signing_key, .. } => signing_key,
+            Self::Postgres { signing_key, .. } => Some(signing_key),
+        }
+    }
+
     pub(super) fn load(
-        store: Option<StoreEntry>,
+        url: &str,
         signing_key: Option<Secret>,
         folder: &Folder,
     ) -> Result<Self, Mistake> {
-        let url = store.map_or(Ok("sqlite://onceward.db".into()), |store| store.url(folder));
-        let url = url.map_err(at(&["store"]))?;
         let load_key = |secret: Secret| {
             let pem = secret.reveal(folder).map_err(at(&["signingKey"]))?;
             SigningKey::from_pem(&pem).map_err(at(&["signingKey"]))
@@ -62,7 +59,7 @@ impl Storage {
                 let remedy = "nodes on PostgreSQL must share one signing key; make it with \
                     `openssl genpkey -algorithm ed25519` and add signingKey: { file: PATH }";
                 let signing_key = signing_key.ok_or_else(|| Mistake::at(&["store"], remedy))?;
-                let server = PostgresServer::at(&url, |path| folder.read(path));
+                let server = PostgresServer::at(url, |path| folder.read(path));
                 let server = Box::new(server.map_err(at(&["store"]))?);
                 Ok(Self::Postgres { server, signing_key: load_key(signing_key)? })
             }
@@ -83,16 +80,16 @@ pub(super) fn key_ids(written: Vec<String>) -> Result<BTreeSet<String>, Mistake>
     Err(Mistake::at(&["trustedKeys"], "each is the 43-character `kid` that `onceward keys` prints"))
 }
 
-impl StoreEntry {
-    fn url(self, folder: &Folder) -> Result<String, String> {
-        match self {
-            Self::Secret(secret) => secret.reveal(folder),
-            Self::Inline(url) if !url.starts_with("sqlite:") && has_password(&url) => Err(
-                "a password is never written here; put the URL in { env: NAME } or { file: PATH }"
-                    .into(),
-            ),
-            Self::Inline(url) => Ok(url),
+pub(super) fn url(store: Option<UrlEntry>, folder: &Folder) -> Result<String, Mistake> {
+    match store {
+        None => Ok("sqlite://onceward.db".into()),
+        Some(UrlEntry::Secret(secret)) => secret.reveal(folder).map_err(at(&["store"])),
+        Some(UrlEntry::Inline(url)) if !url.starts_with("sqlite:") && has_password(&url) => {
+            let remedy =
+                "a password is never written here; put the URL in { env: NAME } or { file: PATH }";
+            Err(Mistake::at(&["store"], remedy))
         }
+        Some(UrlEntry::Inline(url)) => Ok(url),
     }
 }
 

@@ -4,13 +4,13 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use onceward_adapters::{git, kubernetes};
 use onceward_core::{
-    Digest,
+    Digest, Span,
     policy::{PolicyError, PolicySource},
     rules::{OperationTypes, Principal, Tenant},
     scope::Mistake,
 };
-use onceward_runtime::Adapter;
-use onceward_server::Credential;
+use onceward_runtime::{Adapter, Channels};
+use onceward_server::{Credential, Provider};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -23,11 +23,13 @@ use super::{
     http::{self, Operations},
     identity::{IdentityEntry, fingerprint},
     mcp::{self, Upstream},
+    notifications::ChannelEntry,
+    sign_in::SignInEntry,
     source::Source,
 };
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct TenantEntry {
     identities: BTreeMap<String, IdentityEntry>,
     #[serde(default)]
@@ -37,13 +39,22 @@ pub(super) struct TenantEntry {
     #[serde(default)]
     enrollments: BTreeMap<String, EnrollmentEntry>,
     #[serde(default)]
-    policies: Vec<PathBuf>,
+    pub(super) policies: Vec<PathBuf>,
+    #[serde(default, deserialize_with = "super::never_blank")]
+    sign_in: Option<SignInEntry>,
+    #[serde(default)]
+    notifications: BTreeMap<String, ChannelEntry>,
+    #[serde(default, deserialize_with = "super::never_blank")]
+    retention: Option<Span>,
 }
 
+/// From a [blind](Folder::is_blind) folder, only `tenant` is of use.
 pub(super) struct LoadedTenant {
     pub(super) tenant: Tenant,
     pub(super) adapters: BTreeMap<String, Arc<dyn Adapter>>,
     pub(super) credentials: Vec<(Principal, Credential)>,
+    pub(super) provider: Option<Provider>,
+    pub(super) channels: Channels,
     /// Covers what nodes must agree on, and not where each keeps its secrets and caches.
     pub(super) digest: Digest,
     /// The enrolled tools that have no pin.
@@ -52,14 +63,22 @@ pub(super) struct LoadedTenant {
 
 impl TenantEntry {
     pub(super) async fn load(
-        self,
+        mut self,
         source: &Source,
         site: Site<'_>,
     ) -> Result<LoadedTenant, ConfigError> {
         let Site { tenant: name, folder, .. } = site;
         let locate = |mistake: Mistake| source.locate(mistake.within(&["tenants", name]));
         let policies = self.read_policies(folder).map_err(locate)?;
-        let loaded = self.assemble(&policies, site).await.map_err(locate)?;
+        let provider = self.provider(site).map_err(locate)?;
+        let groups = self.sign_in.as_ref().map(SignInEntry::roles).unwrap_or_default();
+        let (notifications, retention) = (std::mem::take(&mut self.notifications), self.retention);
+        let mut loaded = self.assemble(&policies, site).await.map_err(locate)?;
+        (loaded.provider, loaded.tenant.groups, loaded.tenant.retention) =
+            (provider, groups, retention);
+        loaded.add_channels(notifications, site).map_err(locate)?;
+        loaded.extend_digest();
+
         let tenant = loaded.tenant.with_policy(policies).map_err(|error| match error.place {
             Some(span) => locate_in_policy(*error, span.offset(), folder),
             None => locate(Mistake::at(&["policies"], error.to_string())),
@@ -71,6 +90,21 @@ impl TenantEntry {
             None => error,
         })?;
         Ok(LoadedTenant { tenant, ..loaded })
+    }
+
+    fn provider(&self, site: Site<'_>) -> Result<Option<Provider>, Mistake> {
+        let mut people = BTreeMap::new();
+        for (name, identity) in &self.identities {
+            let Some(username) = &identity.signs_in_as else { continue };
+            let mistake = |why| Err(Mistake::at(&["identities", name, "signsInAs"], why));
+            if self.sign_in.is_none() {
+                return mistake("this tenant has no `signIn`".to_owned());
+            } else if let Some(other) = people.insert(username.to_ascii_lowercase(), name.clone()) {
+                return mistake(format!("{other} has the same"));
+            }
+        }
+        let entry = self.sign_in.as_ref().filter(|_| !site.folder.is_blind);
+        entry.map(|entry| entry.load(people, site)).transpose().map_err(|m| m.within(&["signIn"]))
     }
 
     pub(super) fn upstreams(&self, site: Site<'_>) -> Result<BTreeMap<String, Upstream>, Mistake> {
@@ -121,6 +155,10 @@ impl TenantEntry {
             let own = operations.remove(&name).unwrap_or_default();
             let connected = match upstreams.remove(&name) {
                 Some(upstream) => upstream.connect(&identities)?,
+                None if site.folder.is_blind => {
+                    declarations.extend(entry.declarations(&name, own, site).await?);
+                    continue;
+                }
                 None => entry.connect(&name, own, site).await?,
             };
             declarations.extend(connected.declarations);
@@ -145,7 +183,36 @@ impl TenantEntry {
         });
         let digest = Digest::of("onceward/tenant/v1", &agreed);
         let tenant = Tenant::new(identities, enrollments, types, &connections)?;
-        Ok(LoadedTenant { tenant, adapters, credentials, digest, unpinned })
+        let (provider, channels) = (None, Channels::new());
+        Ok(LoadedTenant { tenant, adapters, credentials, provider, channels, digest, unpinned })
+    }
+}
+
+impl LoadedTenant {
+    fn add_channels(
+        &mut self,
+        entries: BTreeMap<String, ChannelEntry>,
+        site: Site<'_>,
+    ) -> Result<(), Mistake> {
+        check_names(&entries, "notifications")?;
+        for (name, entry) in entries.iter().filter(|_| !site.folder.is_blind) {
+            let own = |mistake: Mistake| mistake.within(&["notifications", name]);
+            self.tenant
+                .channels
+                .insert(name.clone(), entry.subscription(&self.tenant).map_err(own)?);
+            self.channels
+                .insert((site.tenant.into(), name.clone()), entry.connect(site).map_err(own)?);
+        }
+        Ok(())
+    }
+
+    /// A tenant that has none of these keeps the digest that it had before they existed.
+    fn extend_digest(&mut self) {
+        let Tenant { groups, channels, retention, .. } = &self.tenant;
+        if self.provider.is_some() || !channels.is_empty() || retention.is_some() {
+            let agreed = json!([self.digest, self.provider, groups, channels, retention]);
+            self.digest = Digest::of("onceward/tenant/v1", &agreed);
+        }
     }
 }
 

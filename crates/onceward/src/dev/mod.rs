@@ -6,6 +6,8 @@ mod tour;
 
 use std::{net::SocketAddr, path::PathBuf};
 
+use onceward_core::rules::Principal;
+
 use self::project::Project;
 use crate::{Failure, config::Config, serve::serve};
 
@@ -29,7 +31,8 @@ impl Dev {
         let unreadable = |error| Failure::Other(format!("cannot read the project: {error}"));
         let tour = tour::Tour::of(&project).map_err(unreadable)?;
         let digest = config.rules.digest;
-        serve(config, |url| {
+        let invitation = config.credentials.invite(&Principal::new("acme", "reviewer"));
+        serve(config, None, |url| {
             match project.note_rules(digest) {
                 Ok(false) => {}
                 Ok(true) => tracing::warn!(
@@ -38,7 +41,7 @@ impl Dev {
                 ),
                 Err(error) => tracing::warn!(%error, "cannot tell whether the rules have changed"),
             }
-            println!("{}", tour.text(url));
+            println!("{}", tour.text(url, invitation));
         })
         .await
     }

@@ -43,7 +43,8 @@ impl Tour {
     }
 
     /// Commands, and nothing else, are indented by four spaces.
-    pub(super) fn text(&self, url: &str) -> String {
+    pub(super) fn text(&self, url: &str, invitation: Option<String>) -> String {
+        let link = invitation.map(|code| format!("#/invitation/{code}")).unwrap_or_default();
         let Self { find_program, folder, private, reviewer, repository, release, .. } = self;
         let mcp = self.mcp_settings(url);
         format!(
@@ -60,6 +61,9 @@ Onceward is serving a starter project. Leave it running, and open another termin
 2. As the reviewer, read the exact change and answer y. Onceward pushes it once.
 
     onceward approve --token-file {reviewer}
+
+   Or review it in the console. This link signs you in as the reviewer, once:
+   {url}/console{link}
 
 3. See the commit, then export the signed evidence and verify it offline.
 

@@ -151,6 +151,9 @@ impl Cluster {
             trusted_keys: None,
             new_id: Arc::new(move || world.new_id()),
             backlog: <_>::default(),
+            channels: <_>::default(),
+            watchers: Vec::new(),
+            is_successor: false,
         }
     }
 

@@ -105,6 +105,7 @@ impl Edition {
             approvers: None,
             review_ttl: REVIEW_TTL,
             staging: StagingRule { required: false, ttl: PREPARE_TTL },
+            shadow: false,
             observe_for: Span::millis(200),
             repeat_window: Enrollment::REPEAT_WINDOW,
             spends: BTreeMap::new(),

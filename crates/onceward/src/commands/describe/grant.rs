@@ -2,11 +2,11 @@
 
 use onceward_core::{
     api::GrantView,
-    grant::{Grant, Terms},
+    grant::{Grant, StandingApproval, Terms},
     scope::{Compensates, Selector, TargetPattern},
 };
 
-use super::{join, moment, relative, target};
+use super::{facts, join, moment, relative, target};
 use crate::commands::output::Text;
 
 pub(crate) fn terms(text: &mut Text, view: &GrantView) {
@@ -25,6 +25,35 @@ pub(crate) fn terms(text: &mut Text, view: &GrantView) {
     text.field("used", usage(&view.grant));
     text.fields("expires", expires_at.map(moment));
     text.fields("standing", standing.as_ref().map(|name| format!("{name}, in the configuration")));
+    standing_approvals(text, [view]);
+}
+
+/// Those that are neither spent nor revoked.
+fn standing_approvals<'a>(text: &mut Text, views: impl IntoIterator<Item = &'a GrantView>) {
+    for Grant { id, standing_approvals, .. } in
+        views.into_iter().filter(|it| it.live).map(|it| &it.grant)
+    {
+        let open = standing_approvals
+            .iter()
+            .filter(|it| it.revocation.is_none() && it.used < it.terms.times);
+        for StandingApproval { terms, used, .. } in open {
+            text.heading(format!("Standing approval {}", terms.id));
+            text.field("by", format!("{}, for {}", terms.approver, terms.actor));
+            text.field("operation", &terms.operation);
+            text.field("target", target(&terms.target));
+            text.fields("input", facts(&terms.input));
+            text.fields(
+                "may differ",
+                terms.allow.iter().map(|(field, rule)| format!("{field}: {rule}")),
+            );
+            text.field("used", format!("{used} of {}", terms.times));
+            text.field("expires", moment(terms.expires_at));
+            text.command(
+                "revoke",
+                &["grant", "revoke", &id.to_string(), "--standing-approval", &terms.id.to_string()],
+            );
+        }
+    }
 }
 
 pub(crate) fn table(text: &mut Text, views: &[GrantView]) {
@@ -41,6 +70,7 @@ pub(crate) fn table(text: &mut Text, views: &[GrantView]) {
     };
     let titles = ["ID", "HOLDER", "STATUS", "ENROLLMENTS", "USED", "OPERATIONS"];
     text.table(titles, views.iter().map(row));
+    standing_approvals(text, views);
 }
 
 fn enrollments(view: &GrantView) -> String {

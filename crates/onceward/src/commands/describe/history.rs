@@ -28,6 +28,10 @@ fn sentence(event: &Event, operation: &Operation) -> String {
         "planned" => "command fixed".into(),
         "review_requested" => format!("review requested, {} to approve", fact("/required")),
         "review_changed" => format!("review changed, {} to approve", fact("/required")),
+        "approved" if event.data.get("standing").is_some() => {
+            format!("approved by {by}'s standing approval")
+        }
+        "purged" => "content removed by retention".into(),
         "approved" => format!("approved by {by}"),
         "waiting" => format!("waiting: {}", fact("/code")),
         "claimed" if operation.attempts.len() > 1 => {

@@ -87,6 +87,9 @@ fn headline(operation: &Operation) -> Text {
         (Lifecycle::Resolved, _) => {
             (Tone::Good, "Nothing to do: the target already has this value.")
         }
+        (Lifecycle::Denied, _) if operation.enrollment.as_ref().is_some_and(|it| it.shadow) => {
+            (Tone::Bad, "Denied, in shadow mode: nothing was sent.")
+        }
         (Lifecycle::Denied, _) => (Tone::Bad, "Denied: nothing was sent."),
         (Lifecycle::AwaitingApproval, _) => {
             (Tone::Caution, "Awaiting approval: nothing is sent yet.")

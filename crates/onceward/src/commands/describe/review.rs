@@ -1,7 +1,8 @@
 //! What an approver reads before answering.
 
 use onceward_core::{
-    operation::{Binding, Command, Operation},
+    grant::StandingRequest,
+    operation::{Approval, Binding, Command, Operation},
     profiles::Bond,
     rules::{Assurance, Effect},
 };
@@ -31,7 +32,7 @@ pub(crate) fn sheet(operation: &Operation, command: &Command, binding: Binding) 
     text.field("dispatchHash", binding.dispatch_hash);
     text.field("endpoint", &command.plan.endpoint);
     text.fields("baseline", facts(&command.plan.baseline));
-    text.fields("input", facts(&operation.input));
+    text.fields("agent's input", facts(&operation.input));
 
     text.heading("The change");
     text.field("operation", &operation.operation);
@@ -44,6 +45,17 @@ pub(crate) fn sheet(operation: &Operation, command: &Command, binding: Binding) 
         request::whole(&mut text, &command.plan.request);
     }
     text
+}
+
+pub(crate) fn standing(text: &mut Text, operation: &Operation, request: &StandingRequest) {
+    let StandingRequest { times, expires_in, allow } = request;
+    text.heading("Your standing approval");
+    let reach = format!(
+        "up to {times} more like it by {}, within {expires_in}, without asking you",
+        operation.actor
+    );
+    text.toned("covers", Tone::Caution, reach);
+    text.fields("may differ", allow.iter().map(|(field, rule)| format!("{field}: {rule}")));
 }
 
 /// Who asks, and by what right.
@@ -78,13 +90,20 @@ pub(crate) fn authority(text: &mut Text, operation: &Operation) {
 
 pub(crate) fn approvals(operation: &Operation) -> String {
     let count = format!("{} of {}", operation.approvals.len(), operation.review.required);
-    let names = join(operation.approvals.iter().map(|approval| &approval.approver), ", ");
+    let name = |Approval { approver, standing, .. }: &Approval| match standing {
+        Some(terms) => format!("{approver}, by standing approval {}", terms.id),
+        None => approver.clone(),
+    };
+    let names = join(operation.approvals.iter().map(name), ", ");
     if names.is_empty() { count } else { format!("{count} ({names})") }
 }
 
-fn policy(operation: &Operation) -> String {
+pub(crate) fn policy(operation: &Operation) -> String {
     let Some(ruling) = &operation.policy else {
-        return "none is configured; the grant and the enrollment decide".into();
+        return match operation.command {
+            Some(_) => "none is configured; the grant and the enrollment decide".into(),
+            None => "none was applied".into(),
+        };
     };
     match (&ruling.refusal, ruling.approvals) {
         (Some(why), _) => format!("forbids it: {why}"),

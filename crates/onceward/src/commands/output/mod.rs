@@ -2,7 +2,6 @@
 
 mod failure;
 mod text;
-mod visible;
 
 use std::{
     env,
@@ -16,13 +15,13 @@ use anstream::{
     stream::{AsLockedWrite, RawStream},
 };
 use clap::Args;
+pub(crate) use onceward_core::visible;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 pub(crate) use self::{
     failure::{Exit, Failure},
     text::{Text, Tone},
-    visible::visible,
 };
 
 pub(crate) type Outcome = Result<Report, Failure>;

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use anstyle::{AnsiColor, Style};
 use textwrap::{Options, WordSeparator, WordSplitter, core::display_width};
 
-use super::visible::visible;
+use super::visible;
 
 /// Where the values of fields begin.
 const VALUE_COLUMN: usize = 16;

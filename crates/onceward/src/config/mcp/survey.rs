@@ -36,6 +36,7 @@ impl Survey {
                 pins: &pins,
                 started: &[],
                 timeout,
+                public_url: None,
             });
             let found =
                 found.map_err(|mistake| source.locate(mistake.within(&["tenants", name])))?;

@@ -10,7 +10,7 @@ const BRAILLE_BLANK: char = '\u{2800}';
 
 /// Spells out each character that could move the cursor, reorder a line or go unseen. The spelling
 /// is JSON's, so a line of JSON keeps its meaning.
-pub(crate) fn visible(text: &str) -> String {
+pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if is_deceptive(character) {

@@ -1,0 +1,49 @@
+//! People whom the configuration knows only by the groups that their identity provider gives them.
+//!
+//! Such a person acts as `USERNAME (GROUP, GROUP)`. The ledger therefore says by what right they
+//! acted, and the claim can ask whether the configuration still gives those groups that right.
+
+use std::collections::BTreeSet;
+
+use super::{Kind, Role, Tenant};
+
+const MAX_USERNAME_BYTES: usize = 128;
+
+/// Whether two names are one person's, whose groups may have changed between two sign-ins.
+pub fn is_same_person(one: &str, other: &str) -> bool {
+    split(one).0 == split(other).0
+}
+
+/// `None` for a username that could pass for more than a username.
+pub fn member_name<'a>(username: &str, groups: impl Iterator<Item = &'a str>) -> Option<String> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.@+'|".contains(c);
+    let is_username =
+        (1..=MAX_USERNAME_BYTES).contains(&username.len()) && username.chars().all(is_plain);
+    is_username.then(|| format!("{username} ({})", Vec::from_iter(groups).join(", ")))
+}
+
+fn split(name: &str) -> (&str, &str) {
+    name.strip_suffix(')').and_then(|name| name.split_once(" (")).unwrap_or((name, ""))
+}
+
+impl Tenant {
+    /// An identity's own, or those of a member's groups.
+    pub fn roles_of(&self, name: &str) -> BTreeSet<Role> {
+        let of_groups = split(name).1.split(", ").filter_map(|group| self.groups.get(group));
+        self.identity(name)
+            .map(|it| &it.roles)
+            .into_iter()
+            .chain(of_groups)
+            .flatten()
+            .copied()
+            .collect()
+    }
+
+    /// Whether `name` is a person who is declared, or is in a group that is.
+    pub fn is_person(&self, name: &str) -> bool {
+        match self.identity(name) {
+            Some(identity) => identity.kind == Kind::Human,
+            None => !self.roles_of(name).is_empty(),
+        }
+    }
+}
