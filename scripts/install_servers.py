@@ -18,6 +18,7 @@ PREFIXES = {
     ],
     "node": ["nodejs ==22.22.3"],
     "postgresql": ["postgresql ==18.6"],
+    "prometheus": ["prometheus ==2.34.0"],
 }
 
 
