@@ -19,5 +19,6 @@ mod mcp;
 mod nodes;
 mod profiles;
 mod serve;
+mod team;
 mod upstream;
 mod workflow;

@@ -136,8 +136,12 @@ async fn real_replies_of_every_route_fit_their_schemas() {
     api.call(&agent, "/v1/operations", Some(json!({}))).await.expect(422);
     api.call(&agent, "/v1/operations", Some(change(OPEN, "/a", "denied"))).await.expect(202);
     for (caller, status) in [(&agent, 403), (&reviewer, 200), (&reviewer, 409)] {
-        api.call(caller, &first.path("/approve"), Some(first.binding())).await.expect(status);
+        let given = with(&first.binding(), json!({ "standing": { "times": 1, "expiresIn": "1m" } }));
+        api.call(caller, &first.path("/approve"), Some(given)).await.expect(status);
     }
+    let standing = ops.get(&grant_path).await.expect(200)["standingApprovals"][0]["id"].take();
+    let path = format!("{grant_path}/standing-approvals/{}/revoke", standing.as_str().unwrap());
+    api.call(&reviewer, &path, Some(json!({}))).await.expect(200);
     agent.wait_for(&first, "RESOLVED committed converged").await;
     api.call(&agent, &first.path("/reconcile"), Some(json!({}))).await.expect(202);
     let second = outcome(&agent, change(REVIEWED, "/b", "v2")).await;

@@ -151,3 +151,19 @@ async fn a_missing_right_is_named() {
     assert_says(refused.assert_state(REJECTED).assert_reason("TARGET_REFUSED"), "cannot patch");
     assert_eq!((shop.proxy.count(Exchange::is_patch), worker.image().await), (1, image(1)));
 }
+
+#[tokio::test]
+async fn people_are_told_of_a_mismatch_and_of_a_degraded_rollout() {
+    let receiver = crate::team::Receiver::start();
+    let shop = Shop::prepare(ControlPlane::shared().await, Store::Sqlite, json!({})).await;
+    let shop = shop.start(|config| receiver.subscribe(config, json!({}))).await;
+    shop.grant(json!({})).await;
+    shop.web.patch(&json!({ "spec": { "progressDeadlineSeconds": 1 } })).await;
+    let rewrite = |_: &Value| json!([{ "op": "replace", "path": IMAGE_POINTER, "value": image(7) }]);
+    let _webhook = shop.namespace.mutating_webhook(rewrite).await;
+
+    let operation = shop.propose(2).await;
+
+    assert_eq!(receiver.hears("mismatch", 1).await["operation"]["id"], operation.id());
+    assert_eq!(receiver.hears("degraded", 1).await["operation"]["change"]["before"], image(1));
+}

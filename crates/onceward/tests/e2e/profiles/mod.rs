@@ -21,15 +21,15 @@ use crate::harness::{
     Caller, Config, Node, Operation, PAY, Reply, Store, any_account, on_both_stores, run,
 };
 
-const COMMITTED: &str = "RESOLVED committed";
+pub(crate) const COMMITTED: &str = "RESOLVED committed";
 
 /// A node on which `deployer` may pay 100 cents, and lend that to `helper` and `third`.
-struct Office {
-    node: Node,
+pub(crate) struct Office {
+    pub(crate) node: Node,
     bank: PaymentApi,
-    proxy: FaultProxy,
+    pub(crate) proxy: FaultProxy,
     /// The grant of `deployer`.
-    grant: String,
+    pub(crate) grant: String,
 }
 
 struct Lease {
@@ -39,11 +39,11 @@ struct Lease {
 }
 
 impl Office {
-    async fn open(store: Store) -> Self {
+    pub(crate) async fn open(store: Store) -> Self {
         Self::open_with(store, async |config| config).await
     }
 
-    async fn open_with(store: Store, edit: impl AsyncFnOnce(Config) -> Config) -> Self {
+    pub(crate) async fn open_with(store: Store, edit: impl AsyncFnOnce(Config) -> Config) -> Self {
         let bank = PaymentApi::start();
         let proxy = bank.proxy();
         let config = (Config::new(store).await.bank(&proxy))
@@ -57,22 +57,22 @@ impl Office {
         Self { node, bank, proxy, grant }
     }
 
-    fn caller(&self, name: &str) -> Caller {
+    pub(crate) fn caller(&self, name: &str) -> Caller {
         self.node.caller(name)
     }
 
     /// `ACCOUNT CENTS` for each payment in the bank's own books.
-    fn paid(&self) -> Vec<String> {
+    pub(crate) fn paid(&self) -> Vec<String> {
         self.bank.payments().iter().map(|it| format!("{} {}", it.memo, it.cents)).collect()
     }
 
-    async fn spent(&self) -> Value {
+    pub(crate) async fn spent(&self) -> Value {
         let grant = self.caller("ops").get(&format!("/v1/grants/{}", self.grant)).await.expect(200);
         grant["usage"]["spend"]["cents"].as_u64().unwrap_or(0).into()
     }
 
     /// Has `deployer` hold the account's slot with a payment of 1 cent, until the rule is released.
-    async fn occupy(&self, account: &str) -> Rule {
+    pub(crate) async fn occupy(&self, account: &str) -> Rule {
         let held = self.proxy.once(|it: &Exchange| it.method == "POST", Fault::HoldRequest);
         self.caller("deployer")
             .propose(with(payment(account, 1), json!({ "grantRef": self.grant })))
@@ -119,7 +119,7 @@ impl Office {
     }
 
     /// Issues a mandate to `helper`, and gives its path.
-    async fn entrust(&self, changes: Value) -> String {
+    pub(crate) async fn entrust(&self, changes: Value) -> String {
         let issued = self.caller("ops").post("/v1/mandates", &with(terms(), changes)).await;
         format!("/v1/mandates/{}", text(&issued.expect(201)["id"]))
     }
@@ -135,7 +135,7 @@ impl Office {
 
 const PANEL: [&str; 3] = ["deployer", "helper", "third"];
 
-fn grant(changes: Value) -> Value {
+pub(crate) fn grant(changes: Value) -> Value {
     with(
         json!({ "holder": "deployer", "operations": [PAY], "target": any_account(), "delegable": true }),
         changes,
@@ -160,17 +160,17 @@ pub(crate) fn event(kind: &str, id: &str) -> Value {
     json!({ "specversion": "1.0", "id": id, "source": "shop", "type": kind, "data": data })
 }
 
-fn payment(account: &str, cents: u64) -> Value {
+pub(crate) fn payment(account: &str, cents: u64) -> Value {
     json!({ "operation": PAY, "target": { "connection": "bank", "account": account }, "input": { "cents": cents } })
 }
 
 /// Proposes, and waits until there is nothing to wait for.
-async fn outcome(caller: &Caller, proposal: Value) -> Operation {
+pub(crate) async fn outcome(caller: &Caller, proposal: Value) -> Operation {
     caller.at_rest(&caller.propose(proposal).await).await
 }
 
 /// Posts to a route beneath `path`.
-async fn post(caller: &Caller, path: &str, route: &str, body: Value) -> Reply {
+pub(crate) async fn post(caller: &Caller, path: &str, route: &str, body: Value) -> Reply {
     caller.post(&format!("{path}/{route}"), &body).await
 }
 
@@ -183,7 +183,7 @@ async fn new_key(config: &Config, name: &str) -> PathBuf {
     file
 }
 
-async fn with_key(config: Config, name: &str) -> Config {
+pub(crate) async fn with_key(config: Config, name: &str) -> Config {
     let public = std::fs::read_to_string(new_key(&config, name).await.with_added_extension("pub"));
     config.set(&["tenants", "acme", "identities", name, "keys"], json!([public.unwrap()]))
 }
@@ -192,16 +192,16 @@ fn key_of(office: &Office, name: &str) -> String {
     office.node.config.folder.path().join(format!("{name}.key")).display().to_string()
 }
 
-fn id_in(path: &str) -> &str {
+pub(crate) fn id_in(path: &str) -> &str {
     path.rsplit('/').next().unwrap()
 }
 
-fn text(value: &Value) -> String {
+pub(crate) fn text(value: &Value) -> String {
     value.as_str().unwrap().into()
 }
 
 /// `object`, with the top-level fields of `changes` in place of its own.
-fn with(mut object: Value, changes: Value) -> Value {
+pub(crate) fn with(mut object: Value, changes: Value) -> Value {
     object.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     object
 }
