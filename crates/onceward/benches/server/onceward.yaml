@@ -1,14 +1,15 @@
-listen: LISTEN
 store: { env: STORE }
 signingKey: { file: key.pem }
+router: { allowNetworks: [127.0.0.1], limits: { outputBytes: 268435456 } }
 tenants:
   bench:
     identities:
-      ops: { kind: human, roles: [admin] }
+      ops: { kind: human, roles: [admin], token: { env: OPS_TOKEN } }
+      idler: { kind: human }
       agent:
         kind: agent
         owner: ops
-        token: { env: TOKEN }
+        token: { env: AGENT_TOKEN }
         grants:
           all: { enrollment: credits, limits: { commits: 1000000000, spend: { cents: 1000000000 } } }
     connections:
@@ -28,5 +29,5 @@ tenants:
         owner: ops
         operations: [sink.credit.v1]
         target: { connection: sink, account: "*" }
-        approvals: 0
+        approvals: [{ when: { amount: { min: 50 } }, count: 1 }]
     policies: [bench.cedar]

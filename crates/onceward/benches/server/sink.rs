@@ -41,9 +41,3 @@ async fn answer(request: Request<Incoming>) -> hyper::Result<Response<Full<Bytes
     ARRIVALS.fetch_add(1, Ordering::Relaxed);
     Ok(Response::new(r#"{"ok":true}"#.into()))
 }
-
-/// What a caller would send if there were no Onceward.
-pub(crate) fn request() -> Request<Full<Bytes>> {
-    let request = Request::post("/accounts/1/credits").header("host", "sink");
-    request.body(r#"{"amount":5}"#.into()).expect("the request is valid")
-}
