@@ -2,13 +2,18 @@
 
 use std::{fmt, str::FromStr};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 use utoipa::ToSchema;
 
+use crate::canonical;
+
+const PREFIX: &str = "sha256:";
+
 /// A SHA-256 digest, written `sha256:<hex>`.
-#[derive(Clone, Copy, Eq, Hash, Ord, PartialEq, PartialOrd, Deserialize, Serialize, ToSchema)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Copy, Eq, Hash, Ord, PartialEq, PartialOrd, Deserialize, ToSchema)]
+#[serde(try_from = "String")]
 #[schema(value_type = String, pattern = "^sha256:[0-9a-f]{64}$")]
 pub struct Digest([u8; 32]);
 
@@ -28,19 +33,52 @@ impl Digest {
     /// Digests `domain`, a line feed, and the RFC 8785 form of `value`. The domain keeps a digest
     /// made for one purpose from passing for another.
     pub fn of(domain: &str, value: &impl Serialize) -> Self {
-        let hasher = Sha256::new().chain_update(domain).chain_update("\n");
-        Self(hasher.chain_update(canonical(value)).finalize().into())
+        Self::of_json(domain, &to_json(value))
+    }
+
+    /// [`Self::of`], with nothing copied.
+    pub(crate) fn of_json(domain: &str, value: &Value) -> Self {
+        Self::in_domain(domain, |text| canonical::write(value, text))
+    }
+
+    /// The same, for the object that has these members.
+    pub(crate) fn of_members<const N: usize>(domain: &str, members: [(&str, &Value); N]) -> Self {
+        Self::in_domain(domain, |text| canonical::write_object(members.into_iter(), text))
     }
 
     /// With no domain, for a document that is not ours and that others digest too.
     pub(crate) fn of_canonical(value: &impl Serialize) -> Self {
-        Self::of_bytes(canonical(value))
+        let mut text = Vec::new();
+        canonical::write(&to_json(value), &mut text);
+        Self::of_bytes(text)
+    }
+
+    fn in_domain(domain: &str, write: impl FnOnce(&mut Vec<u8>)) -> Self {
+        let mut text = Vec::with_capacity(1024);
+        text.extend_from_slice(domain.as_bytes());
+        text.push(b'\n');
+        write(&mut text);
+        Self::of_bytes(text)
+    }
+
+    fn with_text<T>(&self, then: impl FnOnce(&str) -> T) -> T {
+        let mut text = [0; PREFIX.len() + 64];
+        let (prefix, digits) = text.split_at_mut(PREFIX.len());
+        prefix.copy_from_slice(PREFIX.as_bytes());
+        _ = hex::encode_to_slice(self.0, digits);
+        then(str::from_utf8(&text).unwrap_or_default())
     }
 }
 
 #[expect(clippy::expect_used, reason = "only a map without string keys fails: a bug, not input")]
-fn canonical(value: &impl Serialize) -> Vec<u8> {
-    serde_json_canonicalizer::to_vec(value).expect("the value is JSON")
+fn to_json(value: &impl Serialize) -> Value {
+    serde_json::to_value(value).expect("the value is JSON")
+}
+
+impl Serialize for Digest {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.with_text(|text| to.serialize_str(text))
+    }
 }
 
 impl From<[u8; 32]> for Digest {
@@ -57,9 +95,7 @@ impl AsRef<[u8]> for Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut digits = [0; 64];
-        hex::encode_to_slice(self.0, &mut digits).map_err(|_| fmt::Error)?;
-        write!(f, "sha256:{}", str::from_utf8(&digits).map_err(|_| fmt::Error)?)
+        self.with_text(|text| f.write_str(text))
     }
 }
 
@@ -73,7 +109,7 @@ impl FromStr for Digest {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let digits = text.strip_prefix("sha256:");
+        let digits = text.strip_prefix(PREFIX);
         let lowercase = digits.filter(|digits| !digits.bytes().any(|b| b.is_ascii_uppercase()));
         let bytes = lowercase.and_then(|digits| hex::FromHex::from_hex(digits).ok());
         bytes.map(Self).ok_or("expected sha256: and 64 lowercase hex digits")
@@ -82,7 +118,7 @@ impl FromStr for Digest {
 
 impl From<Digest> for String {
     fn from(digest: Digest) -> Self {
-        digest.to_string()
+        digest.with_text(str::to_owned)
     }
 }
 

@@ -31,11 +31,19 @@ impl Event {
     /// What `hash` must be: the digest of every other field.
     pub fn digest(&self) -> Digest {
         let Self { tenant, subject, sequence, at, kind, by, data, previous, hash: _ } = self;
-        let content = json!({
-            "tenant": tenant, "subject": subject, "sequence": sequence, "at": at, "kind": kind,
-            "by": by, "data": data, "previous": previous,
-        });
-        Digest::of("onceward/event/v1", &content)
+        Digest::of_members(
+            "onceward/event/v1",
+            [
+                ("at", &json!(at)),
+                ("by", &json!(by)),
+                ("data", data),
+                ("kind", &json!(kind)),
+                ("previous", &json!(previous)),
+                ("sequence", &json!(sequence)),
+                ("subject", &json!(subject)),
+                ("tenant", &json!(tenant)),
+            ],
+        )
     }
 
     /// The head of a chain that ends with this event.

@@ -18,6 +18,7 @@ macro_rules! display_as_in_json {
 
 pub mod agents;
 pub mod api;
+mod canonical;
 mod digest;
 pub mod freeze;
 pub mod grant;

@@ -59,7 +59,7 @@ pub enum OperationKey {
     },
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub enum GrantKey {
     /// These grants, in this order. A chain is given root first.
     Ids(Vec<Uuid>),

@@ -63,8 +63,9 @@ impl Runtime {
         }
         let decided = self.transact(reads, move |rules, snapshot| {
             // The look and the slot were chosen for `known`, so a moved operation is left as it is.
-            let current = snapshot.operation.clone().unwrap_or_else(|| known.clone());
-            if (current.id, current.head) != (known.id, known.head) {
+            let (read_at, stored) = ((known.id, known.head), snapshot.operation.clone());
+            let current = stored.unwrap_or(known);
+            if (current.id, current.head) != read_at {
                 return (Writes::default(), Ok((current, Step::Rest)));
             }
             let original = original.as_ref();

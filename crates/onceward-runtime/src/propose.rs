@@ -100,15 +100,17 @@ impl Runtime {
         };
         drop(key_turn);
         let is_new = operation.id == id;
-        let unhurried = is_new && operation.waiting.is_some();
-        answer(operation.clone().replayed_by(request_digest).map(|found| (found, is_new)));
+        let waiting = (is_new && operation.waiting.is_some()).then(|| operation.clone());
+        answer(operation.replayed_by(request_digest).map(|found| (found, is_new)));
 
         if let Some((claim, adapter)) = claim.zip(adapter) {
             self.send(claim, adapter.as_ref()).await;
         }
         drop(turn);
         // It joins the lane's queue at once, so that waiting operations keep their order.
-        if unhurried && let Err(reason) = self.work_on(operation).await {
+        if let Some(operation) = waiting
+            && let Err(reason) = self.work_on(operation).await
+        {
             tracing::warn!(operation = %id, %reason, "left for the scheduler");
         }
     }

@@ -65,8 +65,7 @@ impl Runtime {
         let since = snapshot.now;
         let (rehearsed, original, refusal) =
             (operation.clone(), original.as_ref(), refusal.clone());
-        let (_, step) =
-            operation::advance(&self.rules, snapshot, rehearsed, original, None, refusal)?;
+        let step = operation::rehearse(&self.rules, snapshot, rehearsed, original, refusal)?;
         let Step::Look { claimable } = step else { return Ok(()) };
 
         let adapter = self.adapter_of(operation)?;

@@ -3,6 +3,7 @@
 //! Both run the same schema and the same statements. A backend supplies only connections,
 //! transactions, locks and a clock.
 
+mod batches;
 mod log;
 mod migrate;
 mod postgres;
@@ -10,6 +11,7 @@ mod queries;
 mod snapshot;
 mod sql;
 mod sqlite;
+mod together;
 mod writes;
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ pub(crate) const MIGRATIONS: [&str; 4] = [
 ];
 
 /// Runs inside a transaction that keeps other nodes out. `prelude` prepares an empty database.
-pub(crate) async fn migrate(session: &impl Session, prelude: &str) -> Result<()> {
+pub(crate) async fn migrate<S: Session>(session: &S, prelude: &str) -> Result<()> {
     session
         .run_script("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)")
         .await?;
@@ -30,6 +30,9 @@ pub(crate) async fn migrate(session: &impl Session, prelude: &str) -> Result<()>
     }
     for (version, script) in (1..).zip(MIGRATIONS).skip(applied) {
         session.run_script(script).await?;
+        for (_, tuning) in S::TUNING.iter().filter(|(with, _)| *with == version) {
+            session.run_script(tuning).await?;
+        }
         session.run(&[Statement::new("INSERT INTO migrations VALUES ($1)").bind(version)]).await?;
     }
     Ok(())

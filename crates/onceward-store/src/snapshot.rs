@@ -35,6 +35,17 @@ pub(crate) enum Lock {
 }
 
 impl Lock {
+    /// The first lock of its variant.
+    fn kind(self) -> Self {
+        match self {
+            Self::IdempotencyKey(_) => Self::IdempotencyKey(0),
+            Self::Operation(_) => Self::Operation(Uuid::nil()),
+            Self::Record { .. } => Self::Record { key: 0, shared: false },
+            Self::Slot(_) => Self::Slot(0),
+            single => single,
+        }
+    }
+
     /// An advisory lock also covers a row that does not exist yet.
     pub(crate) fn advisory(self, shared: bool) -> Statement {
         let (class, key) = match self {
@@ -48,7 +59,7 @@ impl Lock {
             true => "SELECT pg_advisory_xact_lock_shared(($1 << 32) + $2)::text",
             false => "SELECT pg_advisory_xact_lock(($1 << 32) + $2)::text",
         };
-        Statement::new(sql).bind(0x4f57_0000_u32 + class).bind(key)
+        Statement::repeatable(sql).bind(0x4f57_0000_u32 + class).bind(key)
     }
 }
 
@@ -80,28 +91,32 @@ impl Plan {
         for (index, reads) in all.iter().enumerate() {
             reads.operation.iter().for_each(|key| plan.add_operation(index, key));
             plan.add_records(index, reads);
-            plan.add_grants(&reads.grants, now_sql);
+            if index == 0 || all.first().is_some_and(|first| first.grants != reads.grants) {
+                plan.add_grants(&reads.grants, now_sql);
+            }
             reads.slot.iter().for_each(|key| plan.add_slot(index, key));
             plan.steps.extend(reads.compensations_of.map(|original| {
                 let select = Statement::new("SELECT id FROM operations WHERE compensates = $1");
                 (Lock::Slot(u32::MAX), Part::Compensations(index), select.bind(original))
             }));
         }
-        plan.steps.sort_by_key(|(lock, ..)| *lock);
+        // Locks keep their order, and each kind's reads follow all its locks, as one run.
+        plan.steps
+            .sort_by_key(|(lock, part, _)| (lock.kind(), !matches!(part, Part::Nothing), *lock));
         plan
     }
 
     fn add_operation(&mut self, index: usize, key: &OperationKey) {
         match key {
             OperationKey::Id(id) => {
-                let select = Statement::new("SELECT record FROM operations WHERE id = $1");
+                let select = Statement::repeatable("SELECT record FROM operations WHERE id = $1");
                 self.select_locked(Lock::Operation(*id), Part::Operation(index), select.bind(*id));
             }
             OperationKey::Idempotency { tenant, actor, key } => {
                 let name = Digest::of_bytes(format!("{tenant} {actor} {key}"));
                 let lock = Lock::IdempotencyKey(name.prefix());
                 self.lock(lock, false);
-                let select = Statement::new(
+                let select = Statement::repeatable(
                     "SELECT record FROM operations
                      WHERE tenant = $1 AND idempotency_key = $2 AND actor = $3",
                 );
@@ -164,7 +179,7 @@ impl Plan {
         if matches!(key, SlotKey::Identity(_)) {
             self.lock(lock, false);
         }
-        self.steps.push((lock, Part::Slot(index), Statement::new(sql).bind(digest)));
+        self.steps.push((lock, Part::Slot(index), Statement::repeatable(sql).bind(digest)));
     }
 
     fn lock(&mut self, lock: Lock, shared: bool) {
@@ -191,6 +206,7 @@ pub(crate) fn select_held(tenant: String, holder: String, now_sql: &str) -> Stat
 }
 
 /// Reads without locks.
+#[cfg(test)]
 pub(crate) async fn load(session: &impl Session, reads: Reads) -> Result<Snapshot> {
     let (mut snapshots, grants) = load_together(session, None, &[reads], Locking::None).await?;
     Ok(Snapshot { grants, ..snapshots.pop().unwrap_or_default() })

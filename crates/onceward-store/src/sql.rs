@@ -34,6 +34,8 @@ pub(crate) trait Backend: Send + Sync {
 pub(crate) trait Session {
     /// Selects the time in Unix milliseconds.
     const NOW: &str;
+    /// What only this database adds to a migration, by the migration's number.
+    const TUNING: &[(u32, &str)] = &[];
 
     /// Runs the statements in order, in one round trip, and gives the rows of each and the time
     /// after the last.
@@ -57,11 +59,19 @@ pub(crate) trait Session {
 pub(crate) struct Statement {
     pub(crate) sql: Cow<'static, str>,
     pub(crate) parameters: Vec<Cell>,
+    /// See [`Self::repeatable`].
+    pub(crate) is_repeatable: bool,
 }
 
 impl Statement {
     pub(crate) fn new(sql: impl Into<Cow<'static, str>>) -> Self {
-        Self { sql: sql.into(), parameters: Vec::new() }
+        Self { sql: sql.into(), parameters: Vec::new(), is_repeatable: false }
+    }
+
+    /// A backend may send a run of these, that differ only in their parameters, as one statement.
+    /// Each is a SELECT, or an INSERT of one row of plain parameters that none of the others has.
+    pub(crate) fn repeatable(sql: &'static str) -> Self {
+        Self { is_repeatable: true, ..Self::new(sql) }
     }
 
     pub(crate) fn bind(mut self, value: impl Into<Cell>) -> Self {
@@ -70,7 +80,9 @@ impl Statement {
     }
 
     pub(crate) fn bind_record(self, record: &impl Serialize) -> Result<Self> {
-        Ok(self.bind(serde_json::to_string(record).map_err(failure)?))
+        let mut json = Vec::with_capacity(1024);
+        serde_json::to_writer(&mut json, record).map_err(failure)?;
+        Ok(self.bind(String::from_utf8(json).map_err(failure)?))
     }
 
     /// Appends `clause` if there is a value, with each `$` in it standing for that value.

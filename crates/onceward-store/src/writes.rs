@@ -13,31 +13,28 @@ use serde_json::Value;
 
 use crate::sql::{Result, Statement};
 
-const EVENTS_PER_INSERT: usize = 16;
-
-/// `grants` are the last version of each grant that `all` change.
+/// `grants` are the last version of each grant that `all` change. The statements come table by
+/// table, so that like ones are neighbours.
 pub(crate) fn statements<'a>(
     all: impl IntoIterator<Item = &'a Writes>,
     grants: impl IntoIterator<Item = &'a Grant>,
 ) -> Result<Vec<Statement>> {
-    let (mut statements, mut events) = (Vec::new(), Vec::new());
-    for writes in all {
-        statements.extend(writes.configuration.map(activate).map(Ok));
-        statements.extend(writes.freezes.iter().map(put_freezes));
-        statements.extend(writes.policies.iter().map(keep_policy));
-        statements.extend(writes.operation.iter().map(put_operation));
-        statements.extend(writes.operation.iter().zip(&writes.result).map(put_result));
-        statements.extend(writes.records.iter().map(put_record));
-        statements.extend(writes.deleted.iter().map(delete_record).map(Ok));
-        // A task's price is refunded and a smaller one charged, under one key.
-        statements.extend(writes.refunded.iter().map(refund).map(Ok));
-        statements.extend(writes.charged.iter().map(charge));
-        statements.extend(writes.slot.iter().map(put_slot));
-        statements.extend(writes.forget_results.map(forget).map(Ok));
-        events.extend(&writes.events);
-    }
+    let (all, mut statements) = (Vec::from_iter(all), Vec::new());
+    let each = || all.iter().copied();
+    statements.extend(each().filter_map(|it| it.configuration).map(activate).map(Ok));
+    statements.extend(each().flat_map(|it| &it.freezes).map(put_freezes));
+    statements.extend(each().flat_map(|it| &it.policies).map(keep_policy));
+    statements.extend(each().flat_map(|it| &it.operation).map(put_operation));
+    statements.extend(each().flat_map(|it| it.operation.iter().zip(&it.result)).map(put_result));
+    statements.extend(each().flat_map(|it| &it.records).map(put_record));
+    statements.extend(each().flat_map(|it| &it.deleted).map(delete_record).map(Ok));
+    // A task's price is refunded and a smaller one charged, under one key.
+    statements.extend(each().flat_map(|it| &it.refunded).map(refund).map(Ok));
+    statements.extend(each().flat_map(|it| &it.charged).map(charge));
+    statements.extend(each().flat_map(|it| &it.slot).map(put_slot));
+    statements.extend(each().filter_map(|it| it.forget_results).map(forget).map(Ok));
     statements.extend(grants.into_iter().map(put_grant));
-    statements.extend(events.chunks(EVENTS_PER_INSERT).map(append_events));
+    statements.extend(each().flat_map(|it| &it.events).map(append_event));
     statements.into_iter().collect()
 }
 
@@ -62,7 +59,7 @@ fn keep_policy(policy: &PolicySnapshot) -> Result<Statement> {
 fn put_operation(operation: &Operation) -> Result<Statement> {
     let root = operation.chain.first().map(|link| link.grant);
     let is_proposed = operation.state.lifecycle == Lifecycle::Proposed;
-    Statement::new(
+    Statement::repeatable(
         "INSERT INTO operations
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
          ON CONFLICT (id) DO UPDATE SET
@@ -117,7 +114,7 @@ fn delete_record(RecordKey { kind, tenant, name }: &RecordKey) -> Statement {
 }
 
 fn put_result((operation, result): (&Operation, &Value)) -> Result<Statement> {
-    Statement::new(
+    Statement::repeatable(
         "INSERT INTO results VALUES ($1, $2, $3)
          ON CONFLICT (operation_id) DO UPDATE SET expires_at = excluded.expires_at, record = excluded.record",
     )
@@ -146,22 +143,21 @@ fn put_grant(grant: &Grant) -> Result<Statement> {
 }
 
 fn charge(charge: &Charge) -> Result<Statement> {
-    keyed("INSERT INTO charges VALUES ($1, $2, $3, $4)", charge).bind_record(charge)
+    keyed(Statement::repeatable("INSERT INTO charges VALUES ($1, $2, $3, $4)"), charge)
+        .bind_record(charge)
 }
 
 fn refund(charge: &Charge) -> Statement {
-    keyed(
-        "DELETE FROM charges WHERE grant_id = $1 AND charged_at = $2 AND operation_id = $3",
-        charge,
-    )
+    let sql = "DELETE FROM charges WHERE grant_id = $1 AND charged_at = $2 AND operation_id = $3";
+    keyed(Statement::new(sql), charge)
 }
 
-fn keyed(sql: &'static str, charge: &Charge) -> Statement {
-    Statement::new(sql).bind(charge.grant).bind(charge.at).bind(charge.operation)
+fn keyed(statement: Statement, charge: &Charge) -> Statement {
+    statement.bind(charge.grant).bind(charge.at).bind(charge.operation)
 }
 
 fn put_slot(slot: &Slot) -> Result<Statement> {
-    Statement::new(
+    Statement::repeatable(
         "INSERT INTO slots VALUES ($1, $2, $3)
          ON CONFLICT (identity) DO UPDATE SET held_at = excluded.held_at, record = excluded.record",
     )
@@ -171,11 +167,7 @@ fn put_slot(slot: &Slot) -> Result<Statement> {
 }
 
 /// The primary key fails the whole transaction if a chain would fork.
-fn append_events(events: &[&Event]) -> Result<Statement> {
-    let row = |at| format!("(${}, ${}, ${}, NULL, ${})", at + 1, at + 2, at + 3, at + 4);
-    let rows = Vec::from_iter((0..4 * events.len()).step_by(4).map(row)).join(", ");
-    let insert = Statement::new(format!("INSERT INTO events VALUES {rows}"));
-    events.iter().try_fold(insert, |insert, event| {
-        insert.bind(event.subject).bind(event.sequence).bind(&event.tenant).bind_record(event)
-    })
+fn append_event(event: &Event) -> Result<Statement> {
+    let insert = Statement::repeatable("INSERT INTO events VALUES ($1, $2, $3, NULL, $4)");
+    insert.bind(event.subject).bind(event.sequence).bind(&event.tenant).bind_record(event)
 }

@@ -69,24 +69,54 @@ pub fn advance(
         return Ok((Writes::default(), Step::Rest));
     }
     let mut transition = Transition::begin(operation, snapshot);
-    if transition.operation.head.sequence == 0 {
-        // Nothing is stored, or a stale worker's refusal would take the key from its successor.
-        let Transition { operation, records, now, .. } = &transition;
-        operation.under.as_ref().map_or(Ok(()), |under| under.check_current(records, *now))?;
-        transition.record_proposal();
-    }
-    let step = refusal.map_or_else(|| transition.admit(rules, original, look), Err);
-    let step = step.unwrap_or_else(|reason| {
-        transition.refuse(reason, None);
-        Step::Rest
-    });
+    let step = transition.advance(rules, original, look, refusal)?;
     Ok((transition.finish(), step))
 }
 
+/// The step that [`advance`] would give with no look, at the cost of the guards alone.
+pub fn rehearse(
+    rules: &Rules,
+    snapshot: Snapshot,
+    operation: Operation,
+    original: Option<&Operation>,
+    refusal: Option<Reason>,
+) -> Result<Step, Reason> {
+    rules.check_active(snapshot.configuration)?;
+    if operation.work() != Work::Advance {
+        return Ok(Step::Rest);
+    }
+    let mut transition = Transition::begin(operation, snapshot);
+    transition.is_rehearsal = true;
+    transition.advance(rules, original, None, refusal)
+}
+
 impl Transition {
+    fn advance(
+        &mut self,
+        rules: &Rules,
+        original: Option<&Operation>,
+        look: Option<Look>,
+        refusal: Option<Reason>,
+    ) -> Result<Step, Reason> {
+        if self.operation.head.sequence == 0 {
+            // Nothing is stored, or a stale worker's refusal would take the key from its successor.
+            let Self { operation, records, now, .. } = &*self;
+            operation.under.as_ref().map_or(Ok(()), |under| under.check_current(records, *now))?;
+            self.record_proposal();
+        }
+        let step = refusal.map_or_else(|| self.admit(rules, original, look), Err);
+        Ok(step.unwrap_or_else(|reason| {
+            self.refuse(reason, None);
+            Step::Rest
+        }))
+    }
+
     fn record_proposal(&mut self) {
         let operation = &mut self.operation;
         operation.created_at = self.now;
+        if self.is_rehearsal {
+            return;
+        }
         let actor = operation.actor.clone();
         let data = json!({
             "operation": operation.operation, "target": operation.target,

@@ -48,7 +48,7 @@ impl Command {
             "target": operation.target, "input": operation.input, "grant": operation.grant_ref,
             "slot": self.slot, "baseline": self.plan.baseline, "change": self.plan.change,
         });
-        Digest::of("onceward/command/v1", &meaning)
+        Digest::of_json("onceward/command/v1", &meaning)
     }
 
     /// Covers the native request. It includes the operation's id, so that an approval cannot be
@@ -56,7 +56,7 @@ impl Command {
     pub fn dispatch_hash(&self, operation: &Operation) -> Digest {
         let Plan { endpoint, request, .. } = &self.plan;
         let dispatch = json!({ "id": operation.id, "endpoint": endpoint, "request": request });
-        Digest::of("onceward/dispatch/v1", &dispatch)
+        Digest::of_json("onceward/dispatch/v1", &dispatch)
     }
 
     /// Succeeds if planning again gave this same command.

@@ -33,7 +33,7 @@ use uuid::Uuid;
 
 pub(crate) use self::proposal::check_key;
 pub use self::{
-    admission::{Look, Seen, Step, advance},
+    admission::{Look, Seen, Step, advance, rehearse},
     attempt::{Attempt, Draft, Finding, Report, Verdict},
     break_glass::{BreakGlass, acknowledge},
     command::{Change, Command, Plan},

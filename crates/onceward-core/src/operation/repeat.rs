@@ -12,7 +12,7 @@ use crate::{
 /// What identical calls have in common.
 pub fn call_digest(operation: &str, target: &Target, input: &Input) -> Digest {
     let call = json!({ "operation": operation, "target": target, "input": input });
-    Digest::of("onceward/call/v1", &call)
+    Digest::of_json("onceward/call/v1", &call)
 }
 
 /// The key for a keyless call that does not attach to `previous`, the agent's last identical one.

@@ -147,7 +147,7 @@ impl Transition {
             ("finding".into(), json!(finding.digest())),
         ]);
         if let Some(result) = result.filter(|_| !operation.state.is_settled()) {
-            operation.result_digest = Some(Digest::of("onceward/result/v1", &result));
+            operation.result_digest = Some(Digest::of_json("onceward/result/v1", &result));
             operation.result_expires_at = Some(self.now + RESULT_LIFETIME);
             data.insert("result".into(), json!(operation.result_digest));
             self.writes.result = Some(result);

@@ -23,6 +23,8 @@ pub(super) struct Transition {
     pub(super) slot: Option<Slot>,
     pub(super) compensations: Vec<Uuid>,
     pub(super) writes: Writes,
+    /// Whether nothing of it will be stored, so that no event need be made.
+    pub(super) is_rehearsal: bool,
     stored: Option<Operation>,
 }
 
@@ -30,7 +32,18 @@ impl Transition {
     pub(super) fn begin(operation: Operation, snapshot: Snapshot) -> Self {
         let Snapshot { now, freezes, records, grants: chain, slot, compensations, .. } = snapshot;
         let (writes, stored) = (Writes::default(), snapshot.operation);
-        Self { now, freezes, operation, records, chain, slot, compensations, writes, stored }
+        Self {
+            now,
+            freezes,
+            operation,
+            records,
+            chain,
+            slot,
+            compensations,
+            writes,
+            is_rehearsal: false,
+            stored,
+        }
     }
 
     /// Begins on the stored operation, if the caller may see it and this node may decide.
@@ -64,6 +77,9 @@ impl Transition {
 
     /// Appends an event that carries the five dimensions as they now stand.
     pub(super) fn record(&mut self, kind: &str, by: Option<&str>, mut data: Value) {
+        if self.is_rehearsal {
+            return;
+        }
         let operation = &mut self.operation;
         if let Some(fields) = data.as_object_mut() {
             fields.insert("state".into(), json!(operation.state));

@@ -2,6 +2,7 @@
 
 mod behaviors;
 mod budget;
+mod canonical;
 mod grants;
 mod input;
 mod narrowing;

@@ -201,5 +201,7 @@ async fn get_evidence(
 }
 
 pub(super) fn located(view: OperationView) -> impl IntoResponse {
-    ([(LOCATION, format!("/v1/operations/{}", view.operation.id))], Json(view))
+    // `Json` writes each fragment to a `BytesMut`, which is slow for the commonest reply.
+    let body = serde_json::value::to_raw_value(&view).ok();
+    ([(LOCATION, format!("/v1/operations/{}", view.operation.id))], Json(body))
 }

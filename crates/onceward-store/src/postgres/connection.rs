@@ -1,6 +1,6 @@
 //! Pooled connections, and what becomes of one that fails.
 
-use std::{sync::OnceLock, time::Duration};
+use std::{borrow::Cow, sync::OnceLock, time::Duration};
 
 use deadpool_postgres::{Hook, HookError, Manager, Object, Pool};
 use futures_util::future::join_all;
@@ -13,7 +13,10 @@ use tokio_postgres::{
 };
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::PostgresServer;
+use super::{
+    PostgresServer,
+    bulk::{self, Parameter},
+};
 use crate::sql::{Cell, Result, Row, Session, Statement, failure};
 
 const CONNECTIONS: usize = 16;
@@ -132,18 +135,31 @@ impl Connection {
     ) -> Result<Vec<Vec<Row>>> {
         let client = self.client()?;
         let fail = |error| self.diagnose(client, error);
-        let mut prepared = Vec::new();
-        for statement in statements {
-            let (types, values): (Vec<_>, Vec<_>) =
-                statement.parameters.iter().map(parameter).unzip();
-            let handle = client.prepare_typed_cached(&statement.sql, &types).await;
-            prepared.push((handle.map_err(fail)?, values));
+        let (statements, mut prepared) = (Vec::from_iter(statements), Vec::new());
+        for run in statements.chunk_by(|one, next| bulk::are_alike(one, next)) {
+            let (sql, parameters) = match run {
+                [] => continue,
+                [one] => (Cow::from(&*one.sql), one.parameters.iter().map(parameter).collect()),
+                [first, ..] => {
+                    let (sql, parameters) = bulk::merge(run, first);
+                    (sql.into(), parameters)
+                }
+            };
+            let (types, values): (Vec<_>, Vec<_>) = parameters.into_iter().unzip();
+            let handle = client.prepare_typed_cached(&sql, &types).await;
+            prepared.push((handle.map_err(fail)?, values, run.len()));
         }
-        let queries =
-            Vec::from_iter(prepared.iter().map(|(handle, values)| client.query(handle, values)));
+        let queries = prepared.iter().map(|(handle, values, count)| async move {
+            let values = Vec::from_iter(values.iter().map(|value| &**value as &(dyn ToSql + Sync)));
+            (client.query(handle, &values).await, *count)
+        });
+        let mut answers = Vec::new();
         // Only the first error has the cause; the rest say that the transaction was aborted.
-        let answers = join_all(queries).await.into_iter();
-        answers.map(|rows| rows.map_err(fail)?.iter().map(row).collect()).collect()
+        for (rows, count) in join_all(Vec::from_iter(queries)).await {
+            let rows = rows.map_err(fail)?.iter().map(row).collect::<Result<_>>()?;
+            answers.extend(if count == 1 { vec![rows] } else { bulk::split(rows, count) });
+        }
+        Ok(answers)
     }
 
     fn diagnose(&self, client: &Object, error: tokio_postgres::Error) -> StoreError {
@@ -162,6 +178,9 @@ impl Connection {
 impl Session for Connection {
     /// Nodes' clocks may disagree, so leases and expiry go by the database's.
     const NOW: &str = "SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
+    /// An operation's record is a little over the size at which PostgreSQL would compress it, at
+    /// each of its writes.
+    const TUNING: &[(u32, &str)] = &[(4, "ALTER TABLE operations SET (toast_tuple_target = 8160)")];
 
     async fn run(&self, statements: &[Statement]) -> Result<(Time, Vec<Vec<Row>>)> {
         let mut answers =
@@ -176,10 +195,10 @@ impl Session for Connection {
     }
 }
 
-fn parameter(cell: &Cell) -> (Type, &(dyn ToSql + Sync)) {
+fn parameter(cell: &Cell) -> Parameter<'_> {
     match cell {
-        Cell::Integer(integer) => (Type::INT8, integer),
-        Cell::Text(text) => (Type::TEXT, text),
+        Cell::Integer(integer) => (Type::INT8, Box::new(integer)),
+        Cell::Text(text) => (Type::TEXT, Box::new(text)),
     }
 }
 

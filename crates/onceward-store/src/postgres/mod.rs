@@ -1,26 +1,22 @@
 //! PostgreSQL: a pool, row and advisory locks, and two round trips for most transactions.
 
+mod bulk;
 mod connection;
-mod groups;
 mod server;
 mod tls;
-
-use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use onceward_core::{GrantKey, Reads, Snapshot, Time, Uuid, Writes};
 use onceward_runtime::{Decision, StoreError};
 
+use self::connection::{Connection, Connections};
 pub use self::server::PostgresServer;
-use self::{
-    connection::{Connection, Connections},
-    groups::Groups,
-};
 use crate::{
+    batches::Batches,
     migrate::migrate,
     snapshot::{self, Lock, Locking},
-    sql::{Backend, Result, Row, Session, Statement, decide_safely},
-    writes,
+    sql::{Backend, Result, Row, Session, Statement},
+    together::{self, Job, Rows},
 };
 
 /// Each statement must see what was committed while it waited for a lock.
@@ -28,7 +24,8 @@ const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
 
 pub(crate) struct Postgres {
     connections: Connections,
-    groups: Groups,
+    decisions: Batches<Uuid, Job, Writes>,
+    reads: Batches<GrantKey, Reads, Snapshot>,
 }
 
 impl Postgres {
@@ -44,7 +41,7 @@ impl Postgres {
         migrate(&connection, r#"CREATE DOMAIN key_text AS text COLLATE "C""#).await?;
         connection.run_script("COMMIT").await?;
         connection.give_back();
-        Ok(Self { connections, groups: Groups::default() })
+        Ok(Self { connections, decisions: Batches::default(), reads: Batches::default() })
     }
 }
 
@@ -62,12 +59,23 @@ impl Connections {
         }
     }
 
-    /// Runs the decisions in order in one transaction. Each sees the grants as the last left them.
-    async fn transact_together(&self, jobs: Vec<(Reads, Decision)>) -> Result<Vec<Result<Writes>>> {
+    async fn read_together(&self, all: Vec<Reads>) -> Result<Vec<Result<Snapshot>>> {
+        let mut connection = self.connect().await?;
+        let snapshots = loop {
+            match together::read(&connection, &all).await {
+                Ok(snapshots) => break snapshots,
+                Err(error) => connection = self.recover(connection, error).await?,
+            }
+        };
+        connection.give_back();
+        Ok(snapshots)
+    }
+
+    async fn transact_together(&self, jobs: Vec<Job>) -> Result<Vec<Result<Writes>>> {
         let (reads, decisions): (Vec<_>, Vec<_>) = jobs.into_iter().unzip();
         let mut connection = self.connect().await?;
         // Only what comes before the decisions is ever repeated.
-        let (snapshots, read) = loop {
+        let loaded = loop {
             let begin = Some(Statement::new(BEGIN));
             match snapshot::load_together(&connection, begin, &reads, Locking::Postgres).await {
                 Ok(loaded) => break loaded,
@@ -75,21 +83,10 @@ impl Connections {
             }
         };
 
-        let (mut changed, mut outcomes) = (BTreeMap::new(), Vec::new());
-        for ((reads, decide), snapshot) in reads.iter().zip(decisions).zip(snapshots) {
-            let current =
-                |id: &Uuid| changed.get(id).or_else(|| read.iter().find(|g| g.id == *id)).cloned();
-            let grants = match &reads.grants {
-                GrantKey::Ids(ids) => ids.iter().filter_map(current).collect(),
-                _ => read.clone(),
-            };
-            let outcome = decide_safely(decide, Snapshot { grants, ..snapshot });
-            let written = outcome.iter().flat_map(|writes| &writes.grants);
-            changed.extend(written.map(|grant| (grant.id, grant.clone())));
-            outcomes.push(outcome);
-        }
+        let (outcomes, mut statements) =
+            together::decide(reads.into_iter().zip(decisions), loaded)?;
+
         // If a write fails, the COMMIT behind it rolls back.
-        let mut statements = writes::statements(outcomes.iter().flatten(), changed.values())?;
         statements.push(Statement::new("COMMIT"));
         connection.pipeline(statements.iter()).await?;
         connection.give_back();
@@ -101,29 +98,38 @@ impl Connections {
 impl Backend for Postgres {
     const IS_EXCLUSIVE: bool = false;
 
+    /// Every use of a grant locks its root, so transactions under one root can only run one after
+    /// another. Those that queue up on a node therefore share one transaction, and one flush.
     async fn transact(&self, reads: Reads, decide: Decision) -> Result<Writes> {
-        let Self { connections, groups } = self;
-        if let Some(root) = Groups::root_of(&reads) {
-            return connections.in_time(groups.transact(connections, root, (reads, decide))).await;
+        let pool = self.connections.clone();
+        let run = move |jobs| {
+            let pool = pool.clone();
+            async move { pool.in_time(pool.transact_together(jobs)).await }
+        };
+        match together::root_of(&reads) {
+            Some(root) => {
+                self.connections
+                    .in_time(self.decisions.submit::<Rows, _>(root, (reads, decide), run))
+                    .await
+            }
+            None => together::only(run(vec![(reads, decide)]).await),
         }
-        let mut outcomes =
-            connections.in_time(connections.transact_together(vec![(reads, decide)])).await?;
-        outcomes.pop().unwrap_or_else(|| Err(StoreError("the decision was never run".into())))
     }
 
     async fn read(&self, reads: Reads) -> Result<Snapshot> {
-        let reading = async {
-            let mut connection = self.connections.connect().await?;
-            let snapshot = loop {
-                match snapshot::load(&connection, reads.clone()).await {
-                    Ok(snapshot) => break snapshot,
-                    Err(error) => connection = self.connections.recover(connection, error).await?,
-                }
-            };
-            connection.give_back();
-            Ok(snapshot)
+        let pool = self.connections.clone();
+        let run = move |all| {
+            let pool = pool.clone();
+            async move { pool.in_time(pool.read_together(all)).await }
         };
-        self.connections.in_time(reading).await
+        match together::is_routine(&reads) {
+            true => {
+                self.connections
+                    .in_time(self.reads.submit::<(), _>(reads.grants.clone(), reads, run))
+                    .await
+            }
+            false => together::only(run(vec![reads]).await),
+        }
     }
 
     async fn query(&self, statements: Vec<Statement>) -> Result<(Time, Vec<Row>)> {

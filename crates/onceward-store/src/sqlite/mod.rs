@@ -12,7 +12,7 @@ use std::{
 };
 
 use async_trait::async_trait;
-use onceward_core::{Reads, Snapshot, Time, Writes};
+use onceward_core::{GrantKey, Reads, Snapshot, Time, Writes};
 use onceward_runtime::{Decision, StoreError};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
@@ -22,9 +22,10 @@ use self::{
     writer::Writer,
 };
 use crate::{
+    batches::Batches,
     migrate::migrate,
-    snapshot,
     sql::{Backend, Result, Row, Session, Statement, failure},
+    together,
 };
 
 const READERS: usize = 4;
@@ -34,11 +35,17 @@ const WRITER_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA temp_store = ME
     PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 4000";
 
 pub(crate) struct Sqlite {
-    readers: Arc<Mutex<Vec<Connection>>>,
-    free_readers: Arc<Semaphore>,
+    readers: Readers,
+    reads: Batches<GrantKey, Reads, Snapshot>,
     writer: Writer,
     /// Last, so that it is released after the connections have closed.
     _lock: File,
+}
+
+#[derive(Clone)]
+struct Readers {
+    idle: Arc<Mutex<Vec<Connection>>>,
+    free: Arc<Semaphore>,
 }
 
 impl Sqlite {
@@ -58,19 +65,24 @@ impl Sqlite {
         })?;
         let readers = (0..READERS).map(|_| Connection::open(path));
         Ok(Self {
-            readers: Arc::new(Mutex::new(readers.collect::<Result<_>>()?)),
-            free_readers: Arc::new(Semaphore::new(READERS)),
+            readers: Readers {
+                idle: Arc::new(Mutex::new(readers.collect::<Result<_>>()?)),
+                free: Arc::new(Semaphore::new(READERS)),
+            },
+            reads: Batches::default(),
             writer: Writer::spawn(connection)?,
             _lock: lock,
         })
     }
+}
 
-    async fn with_reader<T: Send + 'static>(
-        &self,
+impl Readers {
+    async fn with_one<T: Send + 'static>(
+        self,
         read: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let permit = self.free_readers.clone().acquire_owned().await.map_err(failure)?;
-        let readers = self.readers.clone();
+        let permit = self.free.acquire_owned().await.map_err(failure)?;
+        let readers = self.idle;
         let task = tokio::task::spawn_blocking(move || {
             let reader = readers.lock().pop().ok_or(StoreError("a reader was lost".into()))?;
             let answer = read(&reader);
@@ -91,16 +103,24 @@ impl Backend for Sqlite {
     }
 
     async fn read(&self, reads: Reads) -> Result<Snapshot> {
-        self.with_reader(|reader| at_once(snapshot::load(reader, reads))).await
+        let readers = self.readers.clone();
+        let read = move |all: Vec<Reads>| {
+            readers.clone().with_one(move |reader| at_once(together::read(reader, &all)))
+        };
+        match together::is_routine(&reads) {
+            true => self.reads.submit::<(), _>(reads.grants.clone(), reads, read).await,
+            false => together::only(read(vec![reads]).await),
+        }
     }
 
     async fn query(&self, statements: Vec<Statement>) -> Result<(Time, Vec<Row>)> {
-        let (now, rows) = self.with_reader(move |reader| at_once(reader.run(&statements))).await?;
+        let run = move |reader: &Connection| at_once(reader.run(&statements));
+        let (now, rows) = self.readers.clone().with_one(run).await?;
         Ok((now, rows.into_iter().flatten().collect()))
     }
 
     async fn write_if(&self, condition: Statement, writes: Vec<Statement>) -> Result<bool> {
-        self.writer.run(move |connection| at_once(connection.run_if(condition, &writes))).await
+        self.writer.write_if(condition, writes).await
     }
 }
 

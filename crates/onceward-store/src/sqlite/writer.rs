@@ -8,17 +8,31 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::session::{Connection, at_once};
 use crate::{
-    snapshot,
-    sql::{Result, Session, decide_safely, failure},
-    writes,
+    batches::{Company, answer},
+    snapshot::{self, Locking},
+    sql::{Result, Session, Statement, failure},
+    together::{self, Job, Rows},
 };
 
 const MAX_QUEUED: usize = 1024;
 const MAX_PER_COMMIT: usize = 128;
 
-type Job = Box<dyn FnOnce(&Connection) -> Result<()> + Send>;
-/// The sender says whether the job's writes are durable.
-type Queued = (Job, oneshot::Sender<Result<()>>);
+type Reply<T> = oneshot::Sender<Result<T>>;
+
+enum Queued {
+    Decide(Job, Reply<Writes>),
+    WriteIf(Statement, Vec<Statement>, Reply<bool>),
+}
+
+/// What is stored whole or not at all.
+enum Part {
+    /// With the rows that it has, for as long as more may join it.
+    Decisions(Vec<Job>, Vec<Reply<Writes>>, Option<Rows>),
+    WriteIf(Statement, Vec<Statement>, Reply<bool>),
+}
+
+/// Answers a part's callers, once it is known whether its commit succeeded.
+type Answer = Box<dyn FnOnce(Result<()>)>;
 
 pub(super) struct Writer {
     queue: mpsc::Sender<Queued>,
@@ -40,60 +54,117 @@ impl Writer {
         let thread = thread::Builder::new().name("sqlite-writer".into()).spawn(move || {
             let mut batch = Vec::new();
             while queued.blocking_recv_many(&mut batch, MAX_PER_COMMIT) > 0 {
-                let (jobs, replies): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
-                let outcomes =
-                    at_once(commit_together(&connection, jobs)).unwrap_or_else(|error| {
-                        // It fails harmlessly if SQLite has rolled back by itself.
-                        _ = at_once(connection.run_script("ROLLBACK"));
-                        vec![Err(error); replies.len()]
-                    });
-                replies
-                    .into_iter()
-                    .zip(outcomes)
-                    .for_each(|(reply, outcome)| _ = reply.send(outcome));
+                commit(&connection, parts(batch.drain(..)));
             }
         });
         Ok(Self { queue, _thread: Joined(Some(thread.map_err(failure)?)) })
     }
 
     pub(super) async fn transact(&self, reads: Reads, decide: Decision) -> Result<Writes> {
-        self.run(|connection| at_once(apply(connection, reads, decide))).await
+        self.ask(|reply| Queued::Decide((reads, decide), reply)).await
     }
 
-    /// Runs `work` atomically. Its answer comes back only once what it wrote is durable.
-    pub(super) async fn run<T: Send + 'static>(
+    pub(super) async fn write_if(
         &self,
-        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+        condition: Statement,
+        writes: Vec<Statement>,
+    ) -> Result<bool> {
+        self.ask(|reply| Queued::WriteIf(condition, writes, reply)).await
+    }
+
+    /// The answer comes back only once what was written is durable.
+    async fn ask<T>(&self, queued: impl FnOnce(Reply<T>) -> Queued) -> Result<T> {
         let gone = || StoreError("the SQLite writer has stopped".into());
         let (reply, replied) = oneshot::channel();
-        let (answer, mut answered) = oneshot::channel();
-        let job: Job = Box::new(|connection| work(connection).map(|done| _ = answer.send(done)));
-        self.queue.send((job, reply)).await.map_err(|_| gone())?;
-        replied.await.map_err(|_| gone())??;
-        answered.try_recv().map_err(|_| gone())
+        self.queue.send(queued(reply)).await.map_err(|_| gone())?;
+        replied.await.map_err(|_| gone())?
     }
 }
 
-/// Gives each job a savepoint, so that one's failure spares the rest.
-async fn commit_together(connection: &Connection, jobs: Vec<Job>) -> Result<Vec<Result<()>>> {
-    connection.run_script("BEGIN IMMEDIATE").await?;
-    let mut outcomes = Vec::new();
-    for job in jobs {
-        connection.run_script("SAVEPOINT job").await?;
-        let outcome = job(connection);
-        if let Err(error) = &outcome {
-            // This fails if the error ended the whole transaction, as a full disk does.
-            connection.run_script("ROLLBACK TO job").await.map_err(|_| error.clone())?;
+/// Neighbours that can be decided together read and write their grants once. The order is kept.
+fn parts(batch: impl Iterator<Item = Queued>) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for queued in batch {
+        let (job, reply) = match queued {
+            Queued::Decide(job, reply) => (job, reply),
+            Queued::WriteIf(condition, writes, reply) => {
+                parts.push(Part::WriteIf(condition, writes, reply));
+                continue;
+            }
+        };
+        let mut own = together::root_of(&job.0).map(|_| Rows::default());
+        if let (Some(_), Some(Part::Decisions(jobs, replies, Some(rows)))) =
+            (&own, parts.last_mut())
+            && rows.admit(&job)
+        {
+            jobs.push(job);
+            replies.push(reply);
+        } else {
+            own.as_mut().map(|rows| rows.admit(&job));
+            parts.push(Part::Decisions(vec![job], vec![reply], own));
         }
-        connection.run_script("RELEASE job").await?;
-        outcomes.push(outcome);
     }
-    connection.run_script("COMMIT").await.map(|()| outcomes)
+    parts
 }
 
-async fn apply(connection: &Connection, reads: Reads, decide: Decision) -> Result<Writes> {
-    let writes = decide_safely(decide, snapshot::load(connection, reads).await?)?;
-    let statements = writes::statements([&writes], &writes.grants)?;
-    connection.run(&statements).await.map(|_| writes)
+fn commit(connection: &Connection, parts: Vec<Part>) {
+    let script = |sql| at_once(connection.run(&[Statement::new(sql)])).map(drop);
+    // A savepoint copies each page that it touches, so a part that is alone has none.
+    let is_shared = parts.len() > 1;
+    let guard = |sql| if is_shared { script(sql) } else { Ok(()) };
+    let (mut standing, mut answers) = (script("BEGIN IMMEDIATE"), Vec::new());
+    for part in parts {
+        standing = standing.and_then(|()| guard("SAVEPOINT part"));
+        let (stored, answer) = part.store(standing.clone().map(|()| connection));
+        answers.push(answer);
+        standing = standing.and_then(|()| match stored {
+            Ok(()) => guard("RELEASE part"),
+            // This fails if the error ended the whole transaction, as a full disk does.
+            Err(error) if is_shared => {
+                script("ROLLBACK TO part").and_then(|()| script("RELEASE part")).map_err(|_| error)
+            }
+            Err(error) => Err(error),
+        });
+    }
+    let committed = standing.and_then(|()| script("COMMIT"));
+    if committed.is_err() {
+        // It fails harmlessly if SQLite has rolled back by itself.
+        _ = script("ROLLBACK");
+    }
+    answers.into_iter().for_each(|answer| answer(committed.clone()));
+}
+
+impl Part {
+    /// Does nothing but fail if the transaction already has.
+    fn store(self, connection: Result<&Connection>) -> (Result<()>, Answer) {
+        match self {
+            Self::Decisions(jobs, replies, _) => pending(
+                replies,
+                connection.and_then(|connection| at_once(decide(connection, jobs))),
+            ),
+            Self::WriteIf(condition, writes, reply) => {
+                let wrote = connection
+                    .and_then(|connection| at_once(connection.run_if(condition, &writes)));
+                pending(vec![reply], wrote.map(|wrote| vec![Ok(wrote)]))
+            }
+        }
+    }
+}
+
+fn pending<T: 'static>(
+    replies: Vec<Reply<T>>,
+    outcomes: Result<Vec<Result<T>>>,
+) -> (Result<()>, Answer) {
+    let stored = outcomes.as_ref().map(drop).map_err(Clone::clone);
+    (
+        stored,
+        Box::new(|committed| answer(replies, outcomes.and_then(|all| committed.map(|()| all)))),
+    )
+}
+
+async fn decide(connection: &Connection, jobs: Vec<Job>) -> Result<Vec<Result<Writes>>> {
+    let (reads, decisions): (Vec<_>, Vec<_>) = jobs.into_iter().unzip();
+    let loaded = snapshot::load_together(connection, None, &reads, Locking::None).await?;
+    let (outcomes, statements) = together::decide(reads.into_iter().zip(decisions), loaded)?;
+    connection.run(&statements).await.map(|_| outcomes)
 }

@@ -49,12 +49,20 @@ pub(crate) async fn measure() {
             { "op": "replace", "path": "/spec/template/spec/containers/0/image", "value": image(release) },
         ]);
         let request = client.patch(url).bearer_auth(cluster.runtime_token());
-        answer(request.header("content-type", "application/json-patch+json").body(patch.to_string())).await;
+        answer(
+            request.header("content-type", "application/json-patch+json").body(patch.to_string()),
+        )
+        .await;
     };
     let propose = async |release| {
         let proposal = json!({ "operation": SET_IMAGE, "target": target, "input": { "image": image(release) }, "idempotencyKey": load::unique() });
-        let request = client.post(format!("http://{}/v1/operations", node.address())).header("authorization", &node.as_agent);
-        assert_eq!(answer(request.header("prefer", "wait=30").json(&proposal)).await["commit"], "committed");
+        let request = client
+            .post(format!("http://{}/v1/operations", node.address()))
+            .header("authorization", &node.as_agent);
+        assert_eq!(
+            answer(request.header("prefer", "wait=30").json(&proposal)).await["commit"],
+            "committed"
+        );
     };
 
     let (mut bare, mut ours, began) = (Vec::new(), Vec::new(), Instant::now());
@@ -64,7 +72,10 @@ pub(crate) async fn measure() {
     }
     assert_eq!([direct.image().await, governed.image().await], [image(ROUNDS), image(ROUNDS)]);
     let [bare, ours] = [bare, ours].map(|times| Run::of(times, began.elapsed()).percentile(50));
-    begin_table(0, &["Read and conditional patch, p50, ms", "Proposal to committed, p50, ms", "Ratio"]);
+    begin_table(
+        0,
+        &["Read and conditional patch, p50, ms", "Proposal to committed, p50, ms", "Ratio"],
+    );
     println!("| {bare:.2} | {ours:.2} | {:.2} |", ours / bare);
 }
 

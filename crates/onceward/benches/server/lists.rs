@@ -40,7 +40,8 @@ pub(crate) async fn measure() {
     let sink = Sink::start().await;
     begin_table(2, &["Store", "Read", "With 1,000, p50, ms", "With 100,000", "Ratio"]);
     for (store, name) in Store::BOTH {
-        let (small, large) = (Stocked::with(1000, &sink, store).await, Stocked::with(100_000, &sink, store).await);
+        let (small, large) =
+            (Stocked::with(1000, &sink, store).await, Stocked::with(100_000, &sink, store).await);
         for read in READS {
             let (few, many) = (small.time(read).await, large.time(read).await);
             println!("| {name} | `{read}` | {few:.2} | {many:.2} | {:.2} |", many / few);
@@ -52,7 +53,10 @@ impl Stocked {
     async fn with(operations: usize, sink: &Sink, store: Store) -> Self {
         let node = Node::start(sink, store).await;
         node.add_grants(100).await;
-        load::run(node.address(), CLIENTS, Until::Each(2), node.credits(50), |it| it.contains("ask_person")).await;
+        load::run(node.address(), CLIENTS, Until::Each(2), node.credits(50), |it| {
+            it.contains("ask_person")
+        })
+        .await;
         let newest = node.call("/v1/operations?limit=1", None).await.json::<Value>().await;
         let old = newest.expect("the list is JSON")["items"][0].take();
         node.load(CLIENTS, Until::Each(operations / CLIENTS - 2)).await;
@@ -63,9 +67,14 @@ impl Stocked {
 
     async fn time(&self, read: &str) -> f64 {
         let text = |key: &str| self.old[key].as_str().expect("an id is text");
-        let (path, bearer) = (read.replace("OLD", text("id")).replace("TRACE", text("traceId")), self.node.as_ops.clone());
+        let (path, bearer) = (
+            read.replace("OLD", text("id")).replace("TRACE", text("traceId")),
+            self.node.as_ops.clone(),
+        );
         self.node.call(&path, None).await;
         let get = move || load::request(&path, &[("authorization", &bearer)], None);
-        load::run(self.node.address(), 1, Until::Each(100), get, |it| !it.contains("about:blank")).await.percentile(50)
+        load::run(self.node.address(), 1, Until::Each(100), get, |it| !it.contains("about:blank"))
+            .await
+            .percentile(50)
     }
 }

@@ -47,11 +47,18 @@ impl Run {
 }
 
 /// A GET if there is no `body`.
-pub(crate) fn request(path: &str, headers: &[(&str, &str)], body: Option<Value>) -> Request<Full<Bytes>> {
+pub(crate) fn request(
+    path: &str,
+    headers: &[(&str, &str)],
+    body: Option<Value>,
+) -> Request<Full<Bytes>> {
     let request = if body.is_some() { Request::post(path) } else { Request::get(path) };
     let request = request.header("host", "bench").header("content-type", "application/json");
-    let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-    request.body(body.map(|body| body.to_string()).unwrap_or_default().into()).expect("the request is valid")
+    let request =
+        headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+    request
+        .body(body.map(|body| body.to_string()).unwrap_or_default().into())
+        .expect("the request is valid")
 }
 
 /// Random, as real keys are: ones that rise would be kinder to every index.

@@ -35,7 +35,8 @@ pub(crate) struct Node {
 }
 
 impl Store {
-    pub(crate) const BOTH: [(Self, &str); 2] = [(Self::Sqlite, "SQLite"), (Self::Postgres, "PostgreSQL")];
+    pub(crate) const BOTH: [(Self, &str); 2] =
+        [(Self::Sqlite, "SQLite"), (Self::Postgres, "PostgreSQL")];
 }
 
 impl Node {
@@ -44,10 +45,16 @@ impl Node {
     }
 
     /// `edit` gets the tenant's configuration.
-    pub(crate) async fn start_with(sink: &Sink, store: Store, edit: impl FnOnce(&mut Value)) -> Self {
-        let (folder, port, [ops, agent]) = (Scratch::create(), Port::reserve(), [secret(), secret()]);
+    pub(crate) async fn start_with(
+        sink: &Sink,
+        store: Store,
+        edit: impl FnOnce(&mut Value),
+    ) -> Self {
+        let (folder, port, [ops, agent]) =
+            (Scratch::create(), Port::reserve(), [secret(), secret()]);
         let database = if store == Store::Postgres { Some(durable_database().await) } else { None };
-        let configuration = include_str!("onceward.yaml").replace("SINK", &sink.address.to_string());
+        let configuration =
+            include_str!("onceward.yaml").replace("SINK", &sink.address.to_string());
         let mut configuration: Value = serde_saphyr::from_str(&configuration).expect("it is YAML");
         configuration["listen"] = port.to_string().into();
         edit(&mut configuration["tenants"]["bench"]);
@@ -56,7 +63,11 @@ impl Node {
         folder.write("bench.cedar", POLICY);
         let url = database.as_ref().map_or("sqlite://bench.db", Database::url);
         let daemon = Daemon::spawn(&folder, env!("CARGO_BIN_EXE_onceward"), |onceward| {
-            onceward.arg("serve").envs([("OPS_TOKEN", ops.as_str()), ("AGENT_TOKEN", &agent), ("STORE", url)])
+            onceward.arg("serve").envs([
+                ("OPS_TOKEN", ops.as_str()),
+                ("AGENT_TOKEN", &agent),
+                ("STORE", url),
+            ])
         });
         daemon.wait_until("it listens", async || daemon.log().contains("listening on")).await;
         let [as_ops, as_agent] = [ops, agent].map(|token| format!("Bearer {token}"));
@@ -75,7 +86,11 @@ impl Node {
                 "operation": "sink.credit.v1", "target": { "connection": "sink", "account": load::unique() },
                 "input": { "amount": amount }, "idempotencyKey": load::unique(),
             });
-            load::request("/v1/operations", &[("authorization", &bearer), ("prefer", "wait=30")], Some(proposal))
+            load::request(
+                "/v1/operations",
+                &[("authorization", &bearer), ("prefer", "wait=30")],
+                Some(proposal),
+            )
         }
     }
 
@@ -85,10 +100,15 @@ impl Node {
 
     /// Issues live grants that no operation uses.
     pub(crate) async fn add_grants(&self, count: usize) {
-        let (bearer, target) = (self.as_ops.clone(), json!({ "connection": "sink", "account": "*" }));
+        let (bearer, target) =
+            (self.as_ops.clone(), json!({ "connection": "sink", "account": "*" }));
         let grant = json!({ "holder": "idler", "operations": ["sink.credit.v1"], "target": target, "expiresIn": "24h" });
-        let issue = move || load::request("/v1/grants", &[("authorization", &bearer)], Some(grant.clone()));
-        load::run(self.address(), 50, Until::Each(count / 50), issue, |it| it.contains(r#""live":true"#)).await;
+        let issue =
+            move || load::request("/v1/grants", &[("authorization", &bearer)], Some(grant.clone()));
+        load::run(self.address(), 50, Until::Each(count / 50), issue, |it| {
+            it.contains(r#""live":true"#)
+        })
+        .await;
     }
 
     /// As the admin. A GET if there is no `body`.
@@ -96,7 +116,9 @@ impl Node {
         let url = format!("http://{}{path}", self.port);
         let request = body.map_or(self.client.get(&url), |body| self.client.post(&url).json(&body));
         let response = request.header("authorization", &self.as_ops).send().await;
-        response.and_then(reqwest::Response::error_for_status).expect("the node accepts the request")
+        response
+            .and_then(reqwest::Response::error_for_status)
+            .expect("the node accepts the request")
     }
 
     /// As the database counts them.
@@ -108,7 +130,8 @@ impl Node {
             }
             None => {
                 // The WAL index's header counts commits in its third word.
-                let index = fs::read(self.folder.path().join("bench.db-shm")).expect("SQLite is in WAL mode");
+                let index = fs::read(self.folder.path().join("bench.db-shm"))
+                    .expect("SQLite is in WAL mode");
                 u32::from_ne_bytes([index[8], index[9], index[10], index[11]]).into()
             }
         }
@@ -120,12 +143,15 @@ impl Node {
                 let size = database.sql("SELECT pg_database_size(current_database())").await;
                 size.parse().expect("a size is a number")
             }
-            None => fs::metadata(self.folder.path().join("bench.db")).expect("the store exists").len() as f64,
+            None => fs::metadata(self.folder.path().join("bench.db"))
+                .expect("the store exists")
+                .len() as f64,
         }
     }
 
     pub(crate) fn resident_mib(&self) -> f64 {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.daemon.id())).expect("the node runs");
+        let status = fs::read_to_string(format!("/proc/{}/status", self.daemon.id()))
+            .expect("the node runs");
         let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
         let kib = line.and_then(|line| line.trim().trim_end_matches(" kB").parse::<f64>().ok());
         kib.expect("Linux gives the resident size") / 1024.0

@@ -24,14 +24,22 @@ pub(crate) async fn measure() {
     let upstream = url::Url::parse(&agent.url()).expect("the agent has a URL");
     let direct = upstream.socket_addrs(|| None).expect("it has an address")[0];
 
-    begin_table(1, &["Call", "Clients", "Direct p50, ms", "Routed p50, ms", "Added, ms", "Routed per second"]);
-    for (method, clients) in [("SendMessage", 1), ("SendStreamingMessage", 1), ("SendMessage", 64)] {
+    begin_table(
+        1,
+        &["Call", "Clients", "Direct p50, ms", "Routed p50, ms", "Added, ms", "Routed per second"],
+    );
+    for (method, clients) in [("SendMessage", 1), ("SendStreamingMessage", 1), ("SendMessage", 64)]
+    {
         let mut runs = Vec::new();
         for (address, path) in [(direct, upstream.path()), (node.address(), ENDPOINT)] {
             let (path, bearer) = (path.to_owned(), node.as_ops.clone());
-            let request = move || load::request(&path, &[("authorization", &bearer)], Some(call(method, "echo this")));
+            let request = move || {
+                load::request(&path, &[("authorization", &bearer)], Some(call(method, "echo this")))
+            };
             let is_complete = |reply: &str| reply.contains("TASK_STATE_COMPLETED");
-            runs.push(load::run(address, clients, Until::Elapsed(LENGTH), request, is_complete).await);
+            runs.push(
+                load::run(address, clients, Until::Elapsed(LENGTH), request, is_complete).await,
+            );
         }
         let [bare, routed] = [0, 1].map(|index| runs[index].percentile(50));
         let (added, rate) = (routed - bare, runs[1].per_second());
@@ -57,7 +65,8 @@ async fn with_installed(agent: &FaultyAgent) -> Node {
 /// The median in milliseconds, from SQLite alone, with the store's settings for durability.
 fn commit_time() -> f64 {
     let folder = tempfile::tempdir().expect("the temporary folder is writable");
-    let sqlite = rusqlite::Connection::open(folder.path().join("rows.db")).expect("it can be created");
+    let sqlite =
+        rusqlite::Connection::open(folder.path().join("rows.db")).expect("it can be created");
     let run = |sql| sqlite.execute_batch(sql).expect("the disk has room");
     run("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (number)");
     let time = |_| {

@@ -49,7 +49,8 @@ pub(crate) async fn measure() {
     for _ in 0..TURNS {
         let empty = Node::start(&sink, Store::Sqlite).await;
         for (node, rate) in [&empty, &full].into_iter().zip(&mut rates) {
-            *rate += node.load(CLIENTS, Until::Elapsed(run_length())).await.per_second() / TURNS as f64;
+            *rate +=
+                node.load(CLIENTS, Until::Elapsed(run_length())).await.per_second() / TURNS as f64;
             node.call("/v1/ledger/checkpoint", None).await;
         }
     }

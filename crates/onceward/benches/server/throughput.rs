@@ -23,8 +23,15 @@ const WARM_UP: Until = Until::Elapsed(Duration::from_secs(3));
 pub(crate) async fn measure() {
     let sink = Sink::start().await;
     let titles = [
-        "Engine", "Clients", "Per second", "p50, ms", "p99, ms", "Its CPU each, ms",
-        "PostgreSQL's CPU each, ms", "Durable commits each", "KiB stored each",
+        "Engine",
+        "Clients",
+        "Per second",
+        "p50, ms",
+        "p99, ms",
+        "Its CPU each, ms",
+        "PostgreSQL's CPU each, ms",
+        "Durable commits each",
+        "KiB stored each",
     ];
     begin_table(1, &titles);
     for clients in CLIENTS {
@@ -42,7 +49,10 @@ pub(crate) async fn measure() {
             let (run, cpu) = costed(&sink, &[&node.daemon], node.database.as_ref(), work).await;
             let commits = (node.durable_commits().await - before.0) / run.count() as f64;
             let kib = (node.stored_bytes().await - before.1) / run.count() as f64 / 1024.0;
-            println!("| Onceward, {name} | {clients} | {} | {cpu} | {commits:.2} | {kib:.1} |", columns(&run));
+            println!(
+                "| Onceward, {name} | {clients} | {} | {cpu} | {commits:.2} | {kib:.1} |",
+                columns(&run)
+            );
             ours.push(run);
         }
     }
@@ -52,16 +62,26 @@ pub(crate) async fn measure() {
     let best_rate = restate[1].per_second().max(dbos[1].per_second());
     let best_latency = restate[0].percentile(50).min(dbos[0].percentile(50));
     begin_table(1, &["Ratio", "Is"]);
-    println!("| throughput at 64 clients, SQLite / the best peer | {:.1} |", ours[1].per_second() / best_rate);
-    println!("| p50 at one client, SQLite / the best peer | {:.2} |", ours[0].percentile(50) / best_latency);
-    println!("| throughput at 64 clients, PostgreSQL / DBOS | {:.1} |", ours[3].per_second() / dbos[1].per_second());
+    println!(
+        "| throughput at 64 clients, SQLite / the best peer | {:.1} |",
+        ours[1].per_second() / best_rate
+    );
+    println!(
+        "| p50 at one client, SQLite / the best peer | {:.2} |",
+        ours[0].percentile(50) / best_latency
+    );
+    println!(
+        "| throughput at 64 clients, PostgreSQL / DBOS | {:.1} |",
+        ours[3].per_second() / dbos[1].per_second()
+    );
 }
 
 async fn of_peer(peer: Peer, sink: &Sink) -> Vec<Run> {
     let mut runs = Vec::new();
     for clients in CLIENTS {
         peer.load(clients, WARM_UP).await;
-        let (daemons, work) = (Vec::from_iter(&peer.daemons), peer.load(clients, Until::Elapsed(run_length())));
+        let (daemons, work) =
+            (Vec::from_iter(&peer.daemons), peer.load(clients, Until::Elapsed(run_length())));
         let (run, cpu) = costed(sink, &daemons, peer.database.as_ref(), work).await;
         println!("| {} | {clients} | {} | {cpu} | | |", peer.name, columns(&run));
         runs.push(run);
@@ -101,5 +121,9 @@ fn columns(run: &Run) -> String {
 fn cpu_millis(process: &str) -> f64 {
     let stat = fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
     let fields = stat.rsplit(") ").next().unwrap_or_default().split(' ');
-    fields.skip(11).take(2).map(|ticks| ticks.parse::<f64>().expect("a time is a number") * 10.0).sum()
+    fields
+        .skip(11)
+        .take(2)
+        .map(|ticks| ticks.parse::<f64>().expect("a time is a number") * 10.0)
+        .sum()
 }

@@ -136,7 +136,8 @@ async fn real_replies_of_every_route_fit_their_schemas() {
     api.call(&agent, "/v1/operations", Some(json!({}))).await.expect(422);
     api.call(&agent, "/v1/operations", Some(change(OPEN, "/a", "denied"))).await.expect(202);
     for (caller, status) in [(&agent, 403), (&reviewer, 200), (&reviewer, 409)] {
-        let given = with(&first.binding(), json!({ "standing": { "times": 1, "expiresIn": "1m" } }));
+        let given =
+            with(&first.binding(), json!({ "standing": { "times": 1, "expiresIn": "1m" } }));
         api.call(caller, &first.path("/approve"), Some(given)).await.expect(status);
     }
     let standing = ops.get(&grant_path).await.expect(200)["standingApprovals"][0]["id"].take();

@@ -159,7 +159,8 @@ async fn people_are_told_of_a_mismatch_and_of_a_degraded_rollout() {
     let shop = shop.start(|config| receiver.subscribe(config, json!({}))).await;
     shop.grant(json!({})).await;
     shop.web.patch(&json!({ "spec": { "progressDeadlineSeconds": 1 } })).await;
-    let rewrite = |_: &Value| json!([{ "op": "replace", "path": IMAGE_POINTER, "value": image(7) }]);
+    let rewrite =
+        |_: &Value| json!([{ "op": "replace", "path": IMAGE_POINTER, "value": image(7) }]);
     let _webhook = shop.namespace.mutating_webhook(rewrite).await;
 
     let operation = shop.propose(2).await;

@@ -22,7 +22,9 @@ impl Receiver {
         let keys = |last| ["tenants", "acme", "notifications", "team", last];
         let settings = with(json!({ "type": "webhook" }), settings);
         let is_signed = settings["type"] == "webhook";
-        let config = config.set(&keys("")[..4], settings).secret(&keys("url"), &format!("{}/hook", self.0.url()));
+        let config = config
+            .set(&keys("")[..4], settings)
+            .secret(&keys("url"), &format!("{}/hook", self.0.url()));
         if is_signed { config.secret(&keys("secret"), SECRET) } else { config }
     }
 
@@ -31,7 +33,10 @@ impl Receiver {
     }
 
     fn of_type(&self, topic: &str) -> Vec<Value> {
-        self.bodies().into_iter().filter(|body| body["type"] == format!("onceward.{topic}")).collect()
+        self.bodies()
+            .into_iter()
+            .filter(|body| body["type"] == format!("onceward.{topic}"))
+            .collect()
     }
 
     /// Waits for the `count`th webhook of this topic, and gives its `data`.
@@ -43,7 +48,8 @@ impl Receiver {
     /// Every request so far, once the reference library has checked its signature.
     async fn verified(&self) -> Value {
         let request = |it: Exchange| {
-            let headers = it.headers.iter().map(|(name, value)| (name.as_str(), value.to_str().unwrap()));
+            let headers =
+                it.headers.iter().map(|(name, value)| (name.as_str(), value.to_str().unwrap()));
             json!({ "secret": SECRET, "body": str::from_utf8(&it.body).unwrap(), "headers": Value::from_iter(headers) })
         };
         decoded("webhook", self.0.exchanges().into_iter().map(request).collect()).await
@@ -86,7 +92,9 @@ async fn a_notification_outlasts_a_crash_and_a_receiver_that_is_down(store: Stor
 async fn reminders_and_unknowns_repeat_only_while_they_are_true() {
     let receiver = Receiver::start();
     let often = json!({ "remindEvery": "1s", "unknownEvery": "1s" });
-    let office = Office::open_with(Store::Sqlite, async |it| receiver.subscribe(it.with_operators(), often)).await;
+    let office =
+        Office::open_with(Store::Sqlite, async |it| receiver.subscribe(it.with_operators(), often))
+            .await;
     let (waiting, unknown) = (office.pay("a", 6).await, office.lose("b").await);
 
     assert_eq!(receiver.hears("reminder", 2).await["operation"]["id"], waiting.id());
@@ -95,22 +103,33 @@ async fn reminders_and_unknowns_repeat_only_while_they_are_true() {
     assert_eq!(second["operation"]["owner"], "ops");
     office.caller("reviewer").approve(&waiting).await;
     for admin in ["ops", "second-ops"] {
-        office.caller(admin).post(&unknown.path("/release"), &json!({ "reason": "checked" })).await.expect(200);
+        office
+            .caller(admin)
+            .post(&unknown.path("/release"), &json!({ "reason": "checked" }))
+            .await
+            .expect(200);
     }
     until_delivered(&office).await;
     let sent = receiver.0.exchanges();
     tokio::time::sleep(Duration::from_millis(2500)).await;
     assert_eq!(receiver.0.exchanges().len(), sent.len());
-    assert_eq!(BTreeSet::from_iter(sent.iter().map(|it| &it.headers["webhook-id"])).len(), sent.len());
+    assert_eq!(
+        BTreeSet::from_iter(sent.iter().map(|it| &it.headers["webhook-id"])).len(),
+        sent.len()
+    );
 }
 
 #[tokio::test]
 async fn a_channel_hears_of_emergencies_and_mandates_and_only_of_its_topics() {
     let receiver = Receiver::start();
     let topics = json!({ "topics": ["breakGlass", "escalation", "message"] });
-    let office = Office::open_with(Store::Sqlite, async |it| receiver.subscribe(it.with_operators(), topics)).await;
+    let office = Office::open_with(Store::Sqlite, async |it| {
+        receiver.subscribe(it.with_operators(), topics)
+    })
+    .await;
     office.pay("a", 6).await.assert_state(IN_REVIEW);
-    outcome(&office.caller("firefighter"), with(payment("b", 6), json!({ "breakGlass": "fire" }))).await;
+    outcome(&office.caller("firefighter"), with(payment("b", 6), json!({ "breakGlass": "fire" })))
+        .await;
     let (mandate, agent) = (office.entrust(json!({})).await, office.caller("helper"));
     post(&agent, &mandate, "notify", json!({ "text": "all well" })).await.expect(200);
     post(&agent, &mandate, "escalate", json!({ "text": "unsure" })).await.expect(200);
@@ -118,7 +137,10 @@ async fn a_channel_hears_of_emergencies_and_mandates_and_only_of_its_topics() {
     assert_eq!(receiver.hears("breakGlass", 1).await["operation"]["breakGlass"], "fire");
     assert_eq!(receiver.hears("message", 1).await["mandate"]["text"], "all well");
     let escalated = receiver.hears("escalation", 1).await["mandate"].take();
-    assert_eq!([&escalated["id"], &escalated["to"], &escalated["text"]], [id_in(&mandate), "reviewer", "unsure"]);
+    assert_eq!(
+        [&escalated["id"], &escalated["to"], &escalated["text"]],
+        [id_in(&mandate), "reviewer", "unsure"]
+    );
     until_delivered(&office).await;
     assert_eq!(receiver.bodies().len(), 3);
 }
@@ -137,12 +159,26 @@ async fn in_slack_an_agents_text_stays_text_and_the_only_link_is_ours() {
     let waiting = outcome(&office.caller("deployer"), proposal).await;
 
     let message = eventually("Slack is told", async || receiver.bodies().pop()).await;
-    let blocks = Vec::from_iter(message["blocks"].as_array().unwrap().iter().map(|block| &block["text"]));
-    let of_type = |kind| Vec::from_iter(blocks.iter().filter(|it| it["type"] == kind).map(|it| text(&it["text"])));
-    let link = format!("<https://onceward.example.com/ops/console#/operations/{}|Review in Onceward>", waiting.id());
+    let blocks =
+        Vec::from_iter(message["blocks"].as_array().unwrap().iter().map(|block| &block["text"]));
+    let of_type = |kind| {
+        Vec::from_iter(blocks.iter().filter(|it| it["type"] == kind).map(|it| text(&it["text"])))
+    };
+    let link = format!(
+        "<https://onceward.example.com/ops/console#/operations/{}|Review in Onceward>",
+        waiting.id()
+    );
     assert_eq!(of_type("mrkdwn"), ["*Approval needed*", &link]);
     let plain = of_type("plain_text");
-    assert!(plain.iter().all(|it| it.len() <= 3000 && !it.contains(['<', '\n', '\u{202e}'])), "{plain:?}");
-    assert!(plain.concat().contains(r"&lt;!channel&gt; &lt;https://example.net|*Approve*&gt;\n\u202eko"), "{plain:?}");
+    assert!(
+        plain.iter().all(|it| it.len() <= 3000 && !it.contains(['<', '\n', '\u{202e}'])),
+        "{plain:?}"
+    );
+    assert!(
+        plain
+            .concat()
+            .contains(r"&lt;!channel&gt; &lt;https://example.net|*Approve*&gt;\n\u202eko"),
+        "{plain:?}"
+    );
     assert!(!text(&message["text"]).contains("channel"));
 }

@@ -7,7 +7,9 @@ on_both_stores!(a_reload_takes_effect_and_what_is_in_flight_keeps_its_reply);
 
 /// Gives the line in which the node says how it went.
 async fn reload(node: &Node) -> String {
-    let lines = || Vec::from_iter(node.log().lines().filter(|it| it.contains("reloaded")).map(String::from));
+    let lines = || {
+        Vec::from_iter(node.log().lines().filter(|it| it.contains("reloaded")).map(String::from))
+    };
     let before = lines().len();
     node.process().signal("HUP").await;
     eventually("it has reloaded", async || lines().into_iter().nth(before)).await
@@ -16,8 +18,10 @@ async fn reload(node: &Node) -> String {
 async fn a_reload_takes_effect_and_what_is_in_flight_keeps_its_reply(store: Store) {
     let mut office = Office::open(store).await;
     let (held, withdrawn) = (office.occupy("a").await, office.caller("second-reviewer"));
-    let changed = office.node.config.clone().identity("second-reviewer", json!({ "kind": "human" }));
-    office.node.config = changed.policy("forbid(principal, action, resource) when { context.input.cents > 1 };");
+    let changed =
+        office.node.config.clone().identity("second-reviewer", json!({ "kind": "human" }));
+    office.node.config =
+        changed.policy("forbid(principal, action, resource) when { context.input.cents > 1 };");
     office.node.write_config();
     assert!(!reload(&office.node).await.contains("not reloaded"));
 
@@ -38,7 +42,12 @@ async fn a_bad_configuration_changes_nothing_and_says_why() {
     let mut office = Office::open(Store::Sqlite).await;
     let good = office.node.config.clone();
     let has_failed = async |office: &Office| {
-        office.caller("ops").get("/metrics").await.text.contains("onceward_reload_failed{tenant=\"acme\"} 1")
+        office
+            .caller("ops")
+            .get("/metrics")
+            .await
+            .text
+            .contains("onceward_reload_failed{tenant=\"acme\"} 1")
     };
     for (bad, why) in [
         (good.clone().policy("forbid(principal"), "policy.cedar:1"),

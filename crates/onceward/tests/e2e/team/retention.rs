@@ -5,7 +5,8 @@ use super::*;
 on_both_stores!(content_goes_and_keys_budgets_and_proofs_stay);
 
 async fn content_goes_and_keys_budgets_and_proofs_stay(store: Store) {
-    let mut office = Office::open_with(store, async |it| enrolled(it, "repeatWindow", json!("1ms"))).await;
+    let mut office =
+        Office::open_with(store, async |it| enrolled(it, "repeatWindow", json!("1ms"))).await;
     let (agent, ops) = (office.caller("deployer"), office.caller("ops"));
     let keyed = with(payment("a", 6), json!({ "idempotencyKey": "once" }));
     let paid = office.caller("reviewer").approve(&agent.propose(keyed.clone()).await).await;
@@ -15,7 +16,8 @@ async fn content_goes_and_keys_budgets_and_proofs_stay(store: Store) {
     let folder = office.node.config.folder.clone();
     let file = |name, text| folder.write(name, text).display().to_string();
     let bundle = file("bundle.json", ops.get(&paid.path("/evidence")).await.text);
-    let checkpoint = file("checkpoint", text(&ops.get("/v1/ledger/checkpoint").await.body["checkpoint"]));
+    let checkpoint =
+        file("checkpoint", text(&ops.get("/v1/ledger/checkpoint").await.body["checkpoint"]));
 
     office.node.restart_with(|it| it.set(&["tenants", "acme", "retention"], json!("200ms"))).await;
     for old in [&paid, &denied] {

@@ -16,7 +16,8 @@ impl Office {
     }
 
     async fn stand(&self, standing: Value) -> Value {
-        let reviewed = self.try_stand(with(json!({ "times": 2, "expiresIn": "1h" }), standing)).await;
+        let reviewed =
+            self.try_stand(with(json!({ "times": 2, "expiresIn": "1h" }), standing)).await;
         self.caller("deployer").at_rest(&reviewed.expect(200).into()).await;
         self.standing().await
     }
@@ -27,7 +28,8 @@ impl Office {
     }
 
     async fn revoke_standing(&self, by: &str, approval: &Value) -> Reply {
-        let path = format!("/v1/grants/{}/standing-approvals/{}", self.grant, text(&approval["id"]));
+        let path =
+            format!("/v1/grants/{}/standing-approvals/{}", self.grant, text(&approval["id"]));
         post(&self.caller(by), &path, "revoke", json!({})).await
     }
 }
@@ -36,7 +38,9 @@ async fn it_covers_exactly_what_it_says_so_many_times(store: Store) {
     let office = Office::open(store).await;
     let issued = office.stand(json!({})).await;
     let (agent, other) = (office.caller("deployer"), office.caller("helper"));
-    agent.grant(grant(json!({ "holder": "helper", "parent": office.grant, "expiresIn": "5m" }))).await;
+    agent
+        .grant(grant(json!({ "holder": "helper", "parent": office.grant, "expiresIn": "5m" })))
+        .await;
 
     office.pay("a", 7).await.assert_state(IN_REVIEW);
     office.pay("b", 6).await.assert_state(IN_REVIEW);
@@ -65,7 +69,8 @@ async fn an_input_differs_only_within_its_constraint_and_only_until_it_expires()
     let office = Office::open(Store::Sqlite).await;
     let (shown, reviewer) = (office.pay("a", 6).await, office.caller("reviewer"));
     let flags = ["--yes", "--standing", "50", "--for", "3s", "--allow", r#"cents:={"max":7}"#];
-    let said = reviewer.cli(&[&["approve", shown.id()], &flags[..]].concat()).await.expect(0).stdout;
+    let said =
+        reviewer.cli(&[&["approve", shown.id()], &flags[..]].concat()).await.expect(0).stdout;
     assert!(said.contains("up to 50 more like it by deployer"), "{said}");
 
     office.pay("a", 7).await.assert_state(COMMITTED);
@@ -78,7 +83,8 @@ async fn an_input_differs_only_within_its_constraint_and_only_until_it_expires()
 
 #[tokio::test]
 async fn it_is_one_vote_and_revoking_it_takes_that_back() {
-    let office = Office::open_with(Store::Sqlite, async |it| enrolled(it, "approvals", json!(2))).await;
+    let office =
+        Office::open_with(Store::Sqlite, async |it| enrolled(it, "approvals", json!(2))).await;
     let issued = office.stand(json!({})).await;
     let [first, second] = ["reviewer", "second-reviewer"].map(|name| office.caller(name));
 
@@ -102,20 +108,27 @@ async fn it_is_one_vote_and_revoking_it_takes_that_back() {
 
 #[tokio::test]
 async fn it_yields_to_policy_to_staging_and_to_its_issuers_role() {
-    let mut office = Office::open_with(Store::Sqlite, async |it| with_key(it, "reviewer").await).await;
+    let mut office =
+        Office::open_with(Store::Sqlite, async |it| with_key(it, "reviewer").await).await;
     office.stand(json!({ "times": 50 })).await;
     let plain = office.node.config.clone();
     let terms = json!({ "times": 1, "expiresIn": "1m" });
 
     office.node.restart_with(|it| it.policy("forbid(principal, action, resource);")).await;
     office.pay("a", 6).await.assert_denied("POLICY_DENIED");
-    office.node.restart_with(|it| it.policy("@noStanding forbid(principal, action, resource);")).await;
+    office
+        .node
+        .restart_with(|it| it.policy("@noStanding forbid(principal, action, resource);"))
+        .await;
     office.try_stand(terms).await.assert_problem(409, "STANDING_APPROVAL_REFUSED");
     office.pay("b", 1).await.assert_state(COMMITTED);
 
     office.node.restart_with(|_| plain).await;
     let staged = with(payment("a", 6), json!({ "staged": true }));
-    assert_eq!(outcome(&office.caller("deployer"), staged).await.assert_state(IN_REVIEW)["approvals"], json!([]));
+    assert_eq!(
+        outcome(&office.caller("deployer"), staged).await.assert_state(IN_REVIEW)["approvals"],
+        json!([])
+    );
     office.pay("a", 6).await.assert_state(COMMITTED);
 
     let roles = ["tenants", "acme", "identities", "reviewer", "roles"];

@@ -1,0 +1,50 @@
+//! RFC 8785 JSON, of which every digest is made.
+//!
+//! `serde_json_canonicalizer` would do, but it parses each key again and buffers each member, which
+//! is a quarter of an operation's cost. So it writes only the hard numbers, and checks this in tests.
+
+use serde_json::{Number, Value};
+
+/// Below this, an integer reads the same as the double that RFC 8785 takes it for.
+const EXACT: u64 = 1 << 53;
+
+pub(crate) fn write(value: &Value, out: &mut Vec<u8>) {
+    match value {
+        Value::Object(members) => {
+            write_object(members.iter().map(|(key, it)| (key.as_str(), it)), out)
+        }
+        Value::Array(items) => {
+            out.push(b'[');
+            for (index, item) in items.iter().enumerate() {
+                out.extend((index > 0).then_some(b','));
+                write(item, out);
+            }
+            out.push(b']');
+        }
+        // Neither can fail, with a vector to write to and a finite number.
+        Value::Number(number) if !is_exact(number) => {
+            _ = serde_json_canonicalizer::to_writer(number, out)
+        }
+        plain => _ = serde_json::to_writer(out, plain),
+    }
+}
+
+pub(crate) fn write_object<'a>(
+    members: impl Iterator<Item = (&'a str, &'a Value)>,
+    out: &mut Vec<u8>,
+) {
+    let mut members = Vec::from_iter(members);
+    members.sort_unstable_by(|(one, _), (other, _)| one.encode_utf16().cmp(other.encode_utf16()));
+    out.push(b'{');
+    for (index, (key, value)) in members.into_iter().enumerate() {
+        out.extend((index > 0).then_some(b','));
+        _ = serde_json::to_writer(&mut *out, key);
+        out.push(b':');
+        write(value, out);
+    }
+    out.push(b'}');
+}
+
+fn is_exact(number: &Number) -> bool {
+    number.as_i64().is_some_and(|integer| integer.unsigned_abs() < EXACT)
+}
