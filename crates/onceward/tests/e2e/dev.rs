@@ -7,9 +7,13 @@ use std::{
 };
 
 use onceward_testkit::{Daemon, Scratch};
+use serde_json::json;
 use tokio::process::Command;
 
-use crate::harness::{Output, PROGRAM, onceward, run};
+use crate::{
+    console::Browser,
+    harness::{Output, PROGRAM, onceward, run},
+};
 
 /// Names that a careless quoting would break.
 const PROJECT: &str = "my \"agent's\" $folder";
@@ -99,6 +103,25 @@ async fn the_printed_commands_lead_to_verified_evidence_and_a_second_run_loses_n
         onceward(&newcomer.project(), &["list", "--json", "--token-file=deployer.token"]);
     let operations = run(list.env("ONCEWARD_URL", url), "").await.expect(0).json();
     assert_eq!(operations["items"].as_array().unwrap().len(), 2);
+}
+
+#[tokio::test]
+async fn the_printed_link_signs_in_once_and_the_console_leads_to_verified_evidence() {
+    let newcomer = Newcomer::new();
+    let dev = newcomer.start().await;
+    let (log, project) = (dev.log(), newcomer.project());
+    let link = log.split_whitespace().find(|word| word.contains("/console#")).unwrap();
+    let url = link.split_once("/console#").unwrap().0;
+    let token = fs::read_to_string(project.join("deployer.token")).unwrap();
+
+    let job = json!({ "url": url, "link": link, "tokens": { "deployer": token.trim() }, "folder": project });
+    Browser::start("reviews.mts", "newcomer", job).finish().await;
+
+    assert!(newcomer.git("show main:values.yaml").await.contains("tag: v2"));
+    assert_eq!(newcomer.git("rev-list --count main").await, "2\n");
+    let mut verify = onceward(&project, &["verify", "evidence.json", "--keys", "keys.json"]);
+    let verdict = run(&mut verify, "").await.expect(0).stdout;
+    assert!(verdict.contains("Verified") && verdict.contains("reviewer"), "{verdict}");
 }
 
 #[tokio::test]

@@ -8,6 +8,7 @@ mod api;
 mod campaign;
 mod cli;
 mod config;
+mod console;
 mod dev;
 mod git;
 mod harness;
