@@ -54,7 +54,6 @@ export function isSignedOut(error) {
 /** @param {unknown} error */
 function unlessSignedOut(error) {
   if (!isSignedOut(error)) throw error;
-  localStorage.removeItem(PROOF_KEY);
   return undefined;
 }
 

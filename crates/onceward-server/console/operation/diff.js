@@ -13,8 +13,11 @@ const SIGNS = { same: " ", removed: "−", added: "+" };
 export function diff(before, after, isRehearsed) {
   const lines = compare(before === null ? [] : linesOf(before), linesOf(after));
   const drawn = lines.map(({ kind, text }, index) => {
-    const other = lines[kind === "removed" ? index + 1 : index - 1];
-    const isPaired = kind !== "same" && other && other.kind !== kind && other.kind !== "same";
+    const first = kind === "removed" ? index : index - 1;
+    const [above, removed, added, below] = [-1, 0, 1, 2].map((step) => lines[first + step]?.kind ?? "same");
+    // In a longer run, nothing says which old line became which new one.
+    const isPaired = above === "same" && removed === "removed" && added === "added" && below === "same";
+    const other = lines[kind === "removed" ? index + 1 : first];
     const tag = { same: "span", removed: "del", added: "ins" }[kind];
     const shown = isPaired ? emphasize(text, other.text) : text;
     return h(`div.${kind}`, h("span.sign", SIGNS[kind]), h(tag, kind === "added" ? h("bdi", shown) : shown));

@@ -32,7 +32,8 @@ export async function trace(visit) {
 
   const calls = items.filter((item) => item.kind === "invocation").length;
   const summary = [
-    `${counted(calls, "call")} and ${counted(items.length - calls, "operation")}`,
+    calls > 0 && `${counted(calls, "call")} and `,
+    counted(items.length - calls, "operation"),
     items[0] && [", begun by ", h("strong", items[0].by), " ", when(items[0].startedAt)],
   ];
   const scale =

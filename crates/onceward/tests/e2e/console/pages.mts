@@ -123,4 +123,13 @@ async function controls() {
   );
 }
 
-await play({ tour, controls });
+async function fence() {
+  const page = await signedIn("ops", "/unknown");
+  await page.getByRole("link", { name: "git.file.set_value.v1" }).click();
+  await confirm(page, "Fence");
+  await see(page.getByRole("heading", { level: 1 }), "Rejected");
+  await page.getByRole("link", { name: "Trace" }).click();
+  await see(page.locator('.step[aria-level="2"]'), "onceward.fence.v1");
+}
+
+await play({ tour, controls, fence });

@@ -98,6 +98,13 @@ async function late() {
   resume();
   await see(card(second, "Review"), "reviewer approved");
   assert.equal(await button(second, "Approve").count(), 0);
+
+  await second.context().setOffline(true);
+  await see(second.getByRole("status"), "Not live");
+  await see(card(second, "Review"), "reviewer approved");
+  await second.context().clearCookies();
+  await second.context().setOffline(false);
+  await see(second.getByRole("alert"), "Your session has ended");
 }
 
 async function stale() {
@@ -140,6 +147,10 @@ async function markup() {
   assert.equal(await note.locator("mark").count(), 3);
   assert.equal(await page.locator("main :is(img, i), .agent-text b").count(), 0);
   assert.doesNotMatch((await page.locator("main").textContent()) ?? "", /[\u202e\u200b]/);
+
+  const compared = String.raw`import("./console/operation/diff.js").then(({ diff }) =>
+    [...diff("a\nb\nc\nd", "a\nx\nc\ne\nd").children].map((line) => line.textContent))`;
+  assert.deepEqual(await page.evaluate(compared), [" a", "−b", "+x", " c", "+e", " d"]);
 
   await page.getByText("The exact request").click();
   await button(page, "Reject…").click();
