@@ -28,14 +28,16 @@ async fn a_fence_from_the_unknown_queue_settles_a_lost_push() {
     remote.commit("main", "values.yaml", "tag: v1\n").await;
     let (proxy, before) = (remote.proxy(), remote.head("main").await);
     let set = "git.file.set_value.v1";
-    let target = json!({ "connection": "repo", "branch": "main", "path": "values.yaml", "pointer": "/tag" });
+    let target =
+        json!({ "connection": "repo", "branch": "main", "path": "values.yaml", "pointer": "/tag" });
     let shop = json!({ "operations": [set], "target": target, "approvals": 0, "appendOnly": true });
     let config = (Config::new(Store::Sqlite).await)
         .connection("repo", json!({ "type": "git", "url": proxy.url() }))
         .enrollment("shop", shop)
         .standing_grant("deployer", json!({ "enrollment": "shop" }));
     let node = config.start().await;
-    let (agent, held) = (node.caller("deployer"), proxy.once(Exchange::is_push, Fault::HoldRequest));
+    let (agent, held) =
+        (node.caller("deployer"), proxy.once(Exchange::is_push, Fault::HoldRequest));
     let proposal = json!({ "operation": set, "target": target, "input": { "value": "v2" } });
     let operation = agent.propose(proposal).await;
     held.arrived().await;

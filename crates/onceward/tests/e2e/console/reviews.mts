@@ -38,7 +38,8 @@ async function pressByKeyboard(page: Page, label: string) {
 }
 
 async function newcomer() {
-  const page = await visitor();
+  // An update that is under way at sign-out is refused.
+  const page = await visitor({ meetsRefusals: true });
   await page.goto(job.link);
   await see(page, "Nothing is waiting for approval");
   assert.equal(page.url(), `${job.url}/console#/`);
