@@ -126,7 +126,7 @@ impl TargetPattern {
     }
 
     /// Every combination of the listed values, with `*` left standing where any value will do.
-    pub(crate) fn expand(self) -> impl Iterator<Item = Target> {
+    pub fn expand(self) -> impl Iterator<Item = Target> {
         let start: Box<dyn Iterator<Item = Target>> = Box::new(std::iter::once(Target::new()));
         self.0.into_iter().fold(start, |targets, (key, selector)| {
             let values = match selector {

@@ -114,7 +114,7 @@ impl Credentials {
         }
     }
 
-    pub(crate) async fn authenticate(&self, token: &str) -> Result<Principal, Reason> {
+    pub async fn authenticate(&self, token: &str) -> Result<Principal, Reason> {
         if let Some(principal) = self.tokens.get(&Digest::of_bytes(token)) {
             return Ok(principal.clone());
         }

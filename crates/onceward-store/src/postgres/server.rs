@@ -41,7 +41,7 @@ impl PostgresServer {
     }
 
     /// Its hosts and ports, for a message.
-    pub(super) fn address(&self) -> String {
+    pub fn address(&self) -> String {
         let ports = self.config.get_ports().iter().copied().cycle().chain(std::iter::repeat(5432));
         let each = self.config.get_hosts().iter().zip(ports).map(|(host, port)| match host {
             Host::Tcp(name) => format!("{name}:{port}"),
