@@ -5,7 +5,7 @@ use utoipa::{
     OpenApi, ToSchema,
     openapi::{
         self, Content, Ref, ResponseBuilder,
-        path::Operation,
+        path::{Operation, ParameterIn},
         security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
     },
 };
@@ -39,11 +39,15 @@ pub(crate) fn describe_problems(document: &mut openapi::OpenApi) {
     let content = Content::new(Some(Ref::from_schema_name(Problem::name())));
     for (path, operation) in operations(document) {
         let (guarded, has_body) = (operation.security.is_some(), operation.request_body.is_some());
+        let has_query = operation.parameters.iter().flatten().any(|parameter| {
+            matches!(parameter, openapi::RefOr::T(it) if it.parameter_in == ParameterIn::Query)
+        });
         let implied = [
             (guarded, Code::Unauthenticated, "The token is missing or not accepted."),
             (guarded, Code::RateLimited, "The caller is over a limit; see `Retry-After`."),
             (guarded, Code::StoreUnavailable, "This node cannot answer now; see `Retry-After`."),
             (path.contains('{'), Code::NotFound, "The caller can see nothing with that id."),
+            (has_query, Code::InvalidRequest, "A parameter is unknown or wrong."),
             (has_body, Code::MalformedJson, "The body is not strict JSON."),
             (has_body, Code::RequestTimeout, "The body came too slowly."),
             (has_body, Code::BodyTooLarge, "The body is too large."),
