@@ -1,5 +1,7 @@
 //! What the runtime needs from a kind of target.
 
+pub mod checkup;
+
 use std::any::Any;
 
 use async_trait::async_trait;
@@ -10,6 +12,7 @@ use onceward_core::{
 };
 use serde_json::Value;
 
+use self::checkup::{Brief, Findings};
 use crate::Claim;
 
 /// One configured connection.
@@ -97,6 +100,12 @@ pub trait Adapter: Send + Sync {
     /// superseded. Superseded is final. Only types whose behavior says so are observed.
     async fn observe(&self, operation: &Operation) -> Result<Sighting, Reason> {
         Err(Code::TargetUnsupported.because(format!("{} is not observed", operation.operation)))
+    }
+
+    /// Tests the connection for an operator. It changes neither a target nor anything that a
+    /// running node uses. What it has noted by its deadline stands.
+    async fn examine(&self, _brief: &Brief<'_>, findings: &mut Findings) {
+        findings.unchecked("connection", "this kind of connection has no test");
     }
 }
 

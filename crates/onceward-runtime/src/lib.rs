@@ -34,7 +34,7 @@ mod targets;
 mod ways_out;
 mod worker;
 
-pub use adapter::{Adapter, Reading, Subject};
+pub use adapter::{Adapter, Reading, Subject, checkup};
 pub use backlog::BacklogLimits;
 pub use calls::Call;
 pub use census::{Census, Waiting};

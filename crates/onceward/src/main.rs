@@ -1,16 +1,19 @@
 //! The `onceward` program: its command line, and the wiring of store and adapters to the runtime.
 
 mod commands;
+mod completions;
 mod config;
 mod dev;
+mod doctor;
 mod interrupts;
 mod recovery;
+mod schema;
 mod serve;
 mod workflow;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Records are allocated on one thread and freed on another, which the system's allocator is slow at.
 #[global_allocator]
@@ -26,6 +29,8 @@ enum Command {
     Dev(dev::Dev),
     /// Run the server
     Serve(serve::Serve),
+    /// Test each connection and this host, and print the least RBAC that each enrollment needs
+    Doctor(doctor::Doctor),
     /// Copy a SQLite store to a file, even while it is being served
     Backup(recovery::Backup),
     /// Put a backup in place, frozen and with every grant revoked, and state what it has forgotten
@@ -33,6 +38,8 @@ enum Command {
     /// Work with the server's configuration
     #[command(subcommand)]
     Config(ConfigCommand),
+    /// Print a script that makes a shell complete this program's commands
+    Completions(completions::Completions),
     #[command(flatten)]
     Workflow(workflow::WorkflowCommand),
     #[command(flatten)]
@@ -43,6 +50,8 @@ enum Command {
 enum ConfigCommand {
     /// Validate the configuration and its policies, touching neither store nor network
     Check(config::Check),
+    /// Print the JSON Schema of the configuration, for editors
+    Schema,
 }
 
 /// Why a server did not start, or did not stop in good order.
@@ -84,6 +93,9 @@ async fn run(command: Command) -> ExitCode {
     let outcome = match command {
         Command::Client(command) => return command.run().await,
         Command::Workflow(command) => return command.run().await,
+        Command::Doctor(doctor) => return doctor.run().await,
+        Command::Completions(completions) => return completions.print(Command::command()),
+        Command::Config(ConfigCommand::Schema) => return schema::print(),
         Command::Dev(dev) => dev.run().await,
         Command::Serve(serve) => serve.run().await,
         Command::Backup(backup) => backup.run().await,

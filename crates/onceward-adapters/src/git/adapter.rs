@@ -5,14 +5,17 @@ use onceward_core::{
     Code, Reason, Uuid,
     operation::{Attempt, Draft, Finding, Operation, Plan, Report, Sighting},
 };
-use onceward_runtime::{Adapter, Claim, Reading, Subject};
+use onceward_runtime::{
+    Adapter, Claim, Reading, Subject,
+    checkup::{Brief, Findings},
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
     Options,
     cache::Cache,
-    commit, fence,
+    checkup, commit, fence,
     file::{File, Place},
     observation,
     verdict::Inquiry,
@@ -104,6 +107,10 @@ impl Adapter for GitAdapter {
 
     async fn observe(&self, operation: &Operation) -> Result<Sighting, Reason> {
         observation::observe(&self.cache, operation).await
+    }
+
+    async fn examine(&self, brief: &Brief<'_>, findings: &mut Findings) {
+        checkup::examine(&self.cache.git.remote, brief, findings).await;
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod adapter;
 mod cache;
+mod checkup;
 mod commit;
 mod declarations;
 mod edit;

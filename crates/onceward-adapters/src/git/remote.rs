@@ -36,6 +36,7 @@ pub enum ConnectError {
     Path(#[from] io::Error),
 }
 
+#[derive(Clone)]
 pub(super) struct Remote {
     /// Free of credentials.
     pub(super) url: String,

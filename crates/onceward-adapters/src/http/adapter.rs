@@ -9,7 +9,10 @@ use onceward_core::{
     operation::{Attempt, Change, Draft, Finding, Integrity, Operation, Plan, Report, Verdict},
     template::Template,
 };
-use onceward_runtime::{Adapter, Claim, Reading, Subject};
+use onceward_runtime::{
+    Adapter, Claim, Reading, Subject,
+    checkup::{Brief, Findings},
+};
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -119,6 +122,10 @@ impl Adapter for HttpAdapter {
         }
         let missing = missing.as_deref().unwrap_or("no lookup is declared that could settle it");
         Finding::unknown(still_unknown(attempt, missing)).into()
+    }
+
+    async fn examine(&self, _: &Brief<'_>, findings: &mut Findings) {
+        self.connection.examine(findings).await;
     }
 }
 

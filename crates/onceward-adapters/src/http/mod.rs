@@ -6,6 +6,7 @@
 mod adapter;
 mod blanks;
 mod check;
+mod checkup;
 mod connection;
 mod declaration;
 mod declared;

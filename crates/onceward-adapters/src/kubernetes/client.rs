@@ -12,7 +12,7 @@ use hyper_util::{
 use kube::client::{AuthError, Body, ConfigExt};
 use onceward_core::{Code, Reason};
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 use tower::{BoxError, ServiceBuilder};
 use url::form_urlencoded;
 
@@ -164,6 +164,19 @@ impl Client {
         }
     }
 
+    /// Puts a question to the API server, in an object that it answers and does not store.
+    pub(super) async fn review(&self, path: &str, question: &Value) -> Result<Value, ReadError> {
+        let request = Request::post(path).header(header::CONTENT_TYPE, "application/json");
+        Reply::read(self.start(request, &question.to_string()).await?).await?.into_json()
+    }
+
+    /// A list whose items have no spec, which could be large and hold secrets.
+    pub(super) async fn list_metadata(&self, path_and_query: &str) -> Result<Value, ReadError> {
+        let wanted = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
+        let request = Request::get(path_and_query).header(header::ACCEPT, wanted);
+        Reply::read(self.start(request, "").await?).await?.into_json()
+    }
+
     async fn list_with(
         &self,
         name: Name<'_>,
@@ -188,9 +201,7 @@ impl Client {
         if response.status() == StatusCode::OK {
             return Ok(response);
         }
-        let reply = Reply::read(response).await?;
-        let foreign = || ReadError::Unusable(format!("the reply was HTTP {}", reply.status));
-        Err(Status::of(&reply).as_ref().map_or_else(foreign, refused))
+        Err(Reply::read(response).await?.refusal())
     }
 
     async fn start(
@@ -238,6 +249,19 @@ impl Reply {
         let body = Limited::new(body, MAX_REPLY_BYTES).collect().await;
         let body = body.map_err(|error| Silence::from_error(&*error))?.to_bytes();
         Ok(Self { status: head.status, headers: head.headers, body })
+    }
+
+    fn refusal(&self) -> ReadError {
+        let foreign = || ReadError::Unusable(format!("the reply was HTTP {}", self.status));
+        Status::of(self).as_ref().map_or_else(foreign, refused)
+    }
+
+    fn into_json(self) -> Result<Value, ReadError> {
+        if !self.status.is_success() {
+            return Err(self.refusal());
+        }
+        let unusable = |_| ReadError::Unusable("the reply is not JSON".into());
+        serde_json::from_slice(&self.body).map_err(unusable)
     }
 }
 

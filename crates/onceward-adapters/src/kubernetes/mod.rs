@@ -4,6 +4,7 @@
 //! out whether it applied. Only `field` knows what is being edited.
 
 mod change;
+mod checkup;
 mod client;
 mod credentials;
 mod declarations;
@@ -25,7 +26,10 @@ use onceward_core::{
     operation::{Attempt, Draft, Finding, Operation, Plan, Report, Sighting},
     scope::Target,
 };
-use onceward_runtime::{Adapter, Claim, Reading, Subject};
+use onceward_runtime::{
+    Adapter, Claim, Reading, Subject,
+    checkup::{Brief, Findings},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -36,6 +40,7 @@ use self::{
     field::Field,
 };
 pub use self::{
+    checkup::least_rbac,
     credentials::{ConnectError, Credentials},
     declarations::declarations,
 };
@@ -166,6 +171,10 @@ impl Adapter for Kubernetes {
         let field = Field::changed_by(operation);
         let uid = Guards::of(attempt)?.baseline.uid;
         Ok(rollout::observe(&uid, value, now.as_ref(), |stored| field.value(stored)))
+    }
+
+    async fn examine(&self, brief: &Brief<'_>, findings: &mut Findings) {
+        checkup::examine(&self.client, brief, findings).await;
     }
 }
 

@@ -8,7 +8,10 @@ use onceward_core::{
     operation::{Attempt, Change, Draft, Operation, Plan, Report},
     template::Template,
 };
-use onceward_runtime::{Adapter, Claim, Reading, Subject};
+use onceward_runtime::{
+    Adapter, Claim, Reading, Subject,
+    checkup::{Brief, Findings},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -151,5 +154,30 @@ impl Adapter for McpAdapter {
 
     async fn reconcile(&self, _: &Operation, attempt: &Attempt) -> Report {
         verdict::of_history(attempt).into()
+    }
+
+    async fn examine(&self, _: &Brief<'_>, findings: &mut Findings) {
+        let listing = match self.server.tools().await {
+            Ok(listing) => listing,
+            Err(why) => {
+                return findings
+                    .failed("connection", format!("the server's tools cannot be listed: {why}"));
+            }
+        };
+        findings.passed("connection", "the server lists its tools");
+        for (operation, tool) in &self.tools {
+            match tool.check_against(&listing) {
+                Ok(()) => findings.passed("pin", format!("{operation} matches its pin")),
+                Err(_) if tool.pin.is_none() && listing.contains_key(&tool.name) => findings
+                    .warning(
+                        "pin",
+                        format!("{operation} has no pin; the next start accepts it as it then is"),
+                    ),
+                Err(why) => {
+                    findings.failed("pin", format!("{}; see `onceward tools`", why.message))
+                }
+            }
+        }
+        findings.unchecked("rights", "whether a call would succeed, since no tool was called");
     }
 }

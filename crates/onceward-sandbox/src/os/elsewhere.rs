@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode, ExitStatus};
 use std::sync::Arc;
 
-use super::{Extras, Launch};
+use super::{Capabilities, Extras, Launch};
 use crate::process::Error;
 use crate::{Boundary, Witness};
 
@@ -28,6 +28,10 @@ impl Jail {
 }
 
 pub(crate) async fn probe() -> Result<(), Error> {
+    Err(absent())
+}
+
+pub async fn capabilities() -> Result<Capabilities, Error> {
     Err(absent())
 }
 

@@ -20,12 +20,22 @@ use self::linux as system;
 pub(crate) use self::lone::{Occupant, is_placeholder, with_occupant};
 pub use self::reach::{Reach, SYSTEM_PATHS, reach};
 pub(crate) use self::system::{Jail, probe, set_apart};
-pub use self::system::{confine, exit_like};
+pub use self::system::{capabilities, confine, exit_like};
 use crate::permits::Host;
 use crate::process::Error;
 
 /// A directory of the process's own, in memory, which is gone when the process is.
 pub const TMPDIR: &str = "/dev/tmp";
+
+/// What differs between the kernels that can hold a process to its permits.
+#[derive(Clone, Copy, Debug)]
+pub struct Capabilities {
+    pub landlock_abi: i32,
+    /// Whether a child can rename or link a file into another directory.
+    pub moves_files: bool,
+    /// Whether a child can listen on Unix sockets of its own, and not only make connected pairs.
+    pub has_own_sockets: bool,
+}
 
 /// A command that needs no more judging.
 #[derive(Clone, Debug, Default)]

@@ -11,6 +11,7 @@ use rustix::io::Errno;
 use seccompiler::BpfProgram;
 
 use super::{filter, sys};
+use crate::os::Capabilities;
 use crate::process::Error;
 
 pub(super) type Rights = BitFlags<AccessFs>;
@@ -44,6 +45,15 @@ impl Kernel {
         let filter = filter::compile(guards_sockets)
             .map_err(|error| format!("there is no seccomp filter for this machine: {error}"))?;
         Ok(Self { landlock, filter })
+    }
+
+    pub(super) fn capabilities(&self) -> Capabilities {
+        let known = AccessFs::from_all(self.landlock.into());
+        Capabilities {
+            landlock_abi: self.landlock,
+            moves_files: known.contains(AccessFs::Refer),
+            has_own_sockets: known.contains(AccessFs::ResolveUnix),
+        }
     }
 
     /// Denies all that this kernel's Landlock knows how to deny.

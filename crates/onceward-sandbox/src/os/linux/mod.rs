@@ -34,7 +34,7 @@ use self::sys::Strings;
 pub(crate) use self::sys::set_apart;
 pub use self::terminal::{confine, exit_like};
 use self::view::{Terminal, View, c_string};
-use super::{Extras, Launch, TMPDIR};
+use super::{Capabilities, Extras, Launch, TMPDIR};
 use crate::process::Error;
 use crate::proxy::Proxy;
 use crate::{Boundary, Layer, Plane, Verdict, Witness};
@@ -98,6 +98,12 @@ pub(crate) async fn probe() -> Result<(), Error> {
         _ => Error::NoSandbox(error.to_string()),
     })?;
     jail.wait().await.map(drop).map_err(Error::Lost)
+}
+
+/// Builds an empty sandbox first, since a host may forbid what its kernel offers.
+pub async fn capabilities() -> Result<Capabilities, Error> {
+    probe().await?;
+    Kernel::get().map(Kernel::capabilities)
 }
 
 fn first_steps() -> Vec<Step> {
