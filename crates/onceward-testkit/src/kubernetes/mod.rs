@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
+use serde_json::json;
 use tokio::sync::{Mutex, OnceCell};
 
 pub use self::admin::Admin;
@@ -80,7 +81,25 @@ impl ControlPlane {
 
     /// Writes a kubeconfig for the runtime user. `url` is [`Self::url`], or a proxy's.
     pub fn kubeconfig(&self, url: &str) -> PathBuf {
-        self.0.site.kubeconfig(url, self.runtime_token())
+        self.kubeconfig_with(url, self.runtime_token())
+    }
+
+    /// The same, for whoever has `token`.
+    pub fn kubeconfig_with(&self, url: &str, token: &str) -> PathBuf {
+        self.0.site.kubeconfig(url, token)
+    }
+
+    /// Whether RBAC lets `user`, apart from its groups, do this to a Deployment.
+    pub async fn may(&self, user: &str, verb: &str, namespace: &str, deployment: &str) -> bool {
+        let review = json!({ "spec": { "user": user, "resourceAttributes": {
+            "namespace": namespace,
+            "group": "apps",
+            "resource": "deployments",
+            "name": deployment,
+            "verb": verb,
+        }}});
+        let reviews = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
+        self.admin().create(reviews, &review).await["status"]["allowed"] == true
     }
 
     /// A new proxy in front of the API server.

@@ -49,16 +49,8 @@ impl Namespace {
         });
         self.admin().create(&format!("{rbac}/rolebindings"), &binding).await;
 
-        let review = json!({ "spec": { "user": RUNTIME_USER, "resourceAttributes": {
-            "namespace": self.name,
-            "group": "apps",
-            "resource": "deployments",
-            "name": first,
-            "verb": "patch",
-        }}});
         eventually("the runtime's Role is in force", async || {
-            let reviews = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
-            (self.admin().create(reviews, &review).await["status"]["allowed"] == true).then_some(())
+            self.cluster.may(RUNTIME_USER, "patch", &self.name, first).await.then_some(())
         })
         .await;
     }

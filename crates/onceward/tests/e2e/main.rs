@@ -9,6 +9,7 @@ mod campaign;
 mod cli;
 mod config;
 mod console;
+mod deploy;
 mod dev;
 mod git;
 mod harness;
