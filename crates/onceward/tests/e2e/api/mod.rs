@@ -1,5 +1,6 @@
 //! The HTTP API, over a Git repository as the target.
 
+mod fuzz;
 mod grants;
 mod input;
 mod isolation;
