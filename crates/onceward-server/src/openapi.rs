@@ -4,7 +4,7 @@ use onceward_core::{Code, api::Problem};
 use utoipa::{
     OpenApi, ToSchema,
     openapi::{
-        self, Content, Ref, ResponseBuilder,
+        self, Content, ObjectBuilder, Ref, ResponseBuilder, Type,
         path::{Operation, ParameterIn},
         security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
     },
@@ -61,6 +61,25 @@ pub(crate) fn describe_problems(document: &mut openapi::OpenApi) {
         for (status, response) in responses {
             if let (false, openapi::RefOr::T(response)) = (status.starts_with('2'), response) {
                 response.content.insert(problem::MEDIA_TYPE.into(), content.clone().into());
+            }
+        }
+    }
+}
+
+/// A handler declares the JSON in each event's `data`, but a stream's schema is of the whole event.
+pub(crate) fn describe_events(document: &mut openapi::OpenApi) {
+    let text = || ObjectBuilder::new().schema_type(Type::String);
+    for (_, operation) in operations(document) {
+        for response in operation.responses.responses.values_mut() {
+            if let openapi::RefOr::T(response) = response
+                && let Some(openapi::RefOr::T(stream)) =
+                    response.content.get_mut("text/event-stream")
+            {
+                let data = text()
+                    .content_media_type("application/json")
+                    .content_schema(stream.schema.take());
+                let event = ObjectBuilder::new().property("event", text()).property("data", data);
+                stream.schema = Some(event.required("event").required("data").into());
             }
         }
     }

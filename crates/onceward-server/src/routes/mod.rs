@@ -68,6 +68,7 @@ pub(crate) fn router(node: Node, has_tls: bool) -> Router {
     openapi::require_token(guarded.get_openapi_mut());
     let (router, mut document) = guarded.merge(public::routes()).split_for_parts();
     openapi::describe_problems(&mut document);
+    openapi::describe_events(&mut document);
     let gate = Gate::new(limits);
     router
         .merge(gateway::routes())
