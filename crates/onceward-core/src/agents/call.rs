@@ -14,6 +14,7 @@ use crate::{
     Code, GrantKey, Reads, Reason, Snapshot, Span, Writes,
     grant::{Spend, check_live},
     ledger::Head,
+    profiles::mandate::Cause,
     record::{Kind, Records},
     rules::{Principal, Rules, Tenant},
 };
@@ -69,6 +70,8 @@ pub struct CallRequest {
     pub input_bytes: u64,
     pub timeout: Option<Span>,
     pub budget: Option<Budget>,
+    /// As the caller named it. A child has its parent's.
+    pub cause: Option<Cause>,
     /// The paused task that this answers.
     pub task: Option<Uuid>,
     pub context: Option<String>,
@@ -157,6 +160,9 @@ impl CallRequest {
         let mut reads = self.route.reads(self.task, &known.records);
         let tenant = &self.route.caller.tenant;
         reads.consults.extend(self.opener().map(|id| Invocation::key(tenant, id)));
+        if let (Some(cause), None) = (&self.cause, &self.route.caller.origin) {
+            cause.add_to(&mut reads, tenant, &known.records);
+        }
         reads
     }
 
@@ -208,6 +214,7 @@ impl CallRequest {
         {
             return Err(freeze.refusal(&caller.tenant));
         }
+        let cause = self.cause(rules, snapshot)?;
         let own = release.listing.limits;
         let input_limit = own.input_bytes.unwrap_or(u64::MAX).min(self.limits.input_bytes);
         if self.input_bytes > input_limit {
@@ -215,6 +222,11 @@ impl CallRequest {
             return Err(Code::BodyTooLarge.because(message));
         }
         let paused = self.task.map(|task| self.paused_turn(records, task, release)).transpose()?;
+        let mandate = |cause: &Option<Cause>| cause.as_ref().map(|cause| cause.mandate);
+        if paused.is_some_and(|turn| mandate(&turn.cause) != mandate(&cause)) {
+            let message = "a pause is answered under the mandate of its task, and under no other";
+            return Err(Code::InvalidInput.because(message));
+        }
         let parent = origin.and_then(|origin| records.get::<Invocation>(origin.invocation_id));
         let timeout =
             [own.timeout, self.timeout].into_iter().flatten().fold(self.limits.timeout, Span::min);
@@ -229,6 +241,7 @@ impl CallRequest {
             ancestors: origin.into_iter().flat_map(Origin::lineage).collect(),
             callers: caller.callers(),
             above: origin.into_iter().flat_map(Origin::callees).cloned().collect(),
+            cause,
             traceparent: Traceparent::of_hop(outer, trace_id, self.id).to_string(),
             workspace_id: workspace.clone(),
             owner: owner.clone(),
@@ -271,9 +284,26 @@ impl CallRequest {
             "inputBytes": invocation.input_bytes, "deadline": invocation.deadline,
         });
         invocation.record(*now, "invoked", Some(&caller.name), data, writes);
+        if let (Some(cause), None) = (&invocation.cause, origin) {
+            cause.note(&invocation, snapshot, writes);
+        }
         writes.records.push(invocation.clone().into());
         let agent_task = paused.and_then(|turn| turn.agent_task_id.clone());
         Ok(Accepted { invocation, hosting: release.hosting.clone(), agent_task })
+    }
+
+    /// An agent may pass its message on as it came, but cannot leave or change its mandate.
+    fn cause(&self, rules: &Rules, snapshot: &Snapshot) -> Result<Option<Cause>, Reason> {
+        let (caller, named) = (&self.route.caller, self.cause.as_ref());
+        let cause = match &caller.origin {
+            Some(origin) => origin.cause.clone(),
+            None => named.map(|named| named.confirmed(rules, snapshot, caller)).transpose()?,
+        };
+        if named.is_some_and(|named| cause.as_ref().is_none_or(|it| it.mandate != named.mandate)) {
+            let message = "only the first call of a trace names a mandate";
+            return Err(Code::InvalidInput.because(message));
+        }
+        cause.iter().try_for_each(|cause| cause.check_call(snapshot)).map(|()| cause)
     }
 
     /// Each pause is answered once, and by the version that paused.
@@ -331,7 +361,7 @@ impl CallRequest {
             root.map_or(&mut invocation.tree, |root| &mut root.tree).get_or_insert_with(|| {
                 let mut budget = self.budget.clone().unwrap_or_default();
                 budget.commits = Some(budget.commits.unwrap_or(commits).min(commits));
-                Tree { budget, invocations: 0, bytes: 0, commits: 0, spend: Spend::new() }
+                Tree { budget, invocations: 0, tasks: 0, bytes: 0, commits: 0, spend: Spend::new() }
             });
         let left = tree_bytes.saturating_sub(tree.bytes).saturating_sub(self.input_bytes);
         if tree.invocations >= invocations {

@@ -15,6 +15,7 @@ use crate::{
     Code, GrantKey, Reads, Reason, Snapshot, Writes,
     grant::{Acceptance, Grant, check_live},
     ledger::Head,
+    profiles::check_parties,
     record::{Filed, Kind, Records},
     rules::{Principal, Rules, Tenant},
 };
@@ -130,7 +131,9 @@ struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     fn install(&mut self, request: &InstallRequest) -> Result<Installation, Reason> {
-        let InstallRequest { agent_id, version, accepted_permissions, parent_grant } = request;
+        let InstallRequest { agent_id, version, accepted_permissions, workers, parent_grant } =
+            request;
+        check_parties("workers", workers, self.tenant)?;
         let release =
             self.release(agent_id, resolve(&self.snapshot.records, agent_id, version)?)?;
         if let Some(Pin { installation, .. }) = self.workspace.installed.get(agent_id) {
@@ -154,6 +157,7 @@ impl<'a> Edit<'a> {
             card_digest: release.listing.card_digest,
             accepted_permissions: accepted_permissions.clone(),
             grants: self.accept(release, accepted_permissions, *parent_grant, |_| None)?,
+            workers: workers.clone(),
             status: InstallationStatus::Enabled,
             installed_at: self.snapshot.now,
             updated_at: self.snapshot.now,
@@ -169,9 +173,22 @@ impl<'a> Edit<'a> {
         let (agent, snapshot, tenant) = (&current.agent_id, self.snapshot, self.tenant);
         let old = self.release(agent, &current.version)?;
         let new = self.release(agent, resolve(&snapshot.records, agent, &request.version)?)?;
+        // Whoever accepts operations also says who may work under them.
+        let workers = match (&request.workers, &request.accepted_permissions) {
+            (Some(named), _) => check_parties("workers", named, tenant).map(|()| named.clone())?,
+            (None, Some(_)) => BTreeSet::new(),
+            (None, None) => current.workers.clone(),
+        };
+        let has_new_worker = !workers.is_subset(&current.workers);
+        if has_new_worker && request.accepted_permissions.is_none() {
+            let message = "a new worker needs the agent's operations to be accepted again";
+            return Err(Code::AcceptanceRequired.because(message));
+        }
         let asks_more = |asked: &Permission| {
             let before = old.listing.permissions.iter().find(|before| before.id == asked.id);
-            before.is_none_or(|before| !asked.terms().ask_no_more_than(&before.terms(), tenant))
+            has_new_worker && !asked.operations.is_empty()
+                || before
+                    .is_none_or(|before| !asked.terms().ask_no_more_than(&before.terms(), tenant))
         };
         // A grant that has ended comes back only by a new acceptance.
         let carried = |asked: &Permission| {
@@ -205,6 +222,7 @@ impl<'a> Edit<'a> {
             release_id: new.listing.id,
             card_digest: new.listing.card_digest,
             grants,
+            workers,
             accepted_permissions: accepted,
             ..current.clone()
         })
@@ -271,6 +289,7 @@ impl<'a> Edit<'a> {
             "workspace": changed.workspace_id, "agentId": changed.agent_id,
             "version": changed.version, "release": changed.release_id,
             "cardDigest": changed.card_digest, "grants": changed.grants,
+            "workers": changed.workers,
         });
         changed.updated_at = now;
         let event = changed.head.append(&changed.tenant, changed.id, now, kind, Some(by), data);

@@ -28,6 +28,9 @@ pub struct Installation {
     pub accepted_permissions: BTreeSet<String>,
     /// The grant that each accepted permission became.
     pub grants: BTreeMap<String, Uuid>,
+    /// The identities for which it may queue tasks under those grants.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub workers: BTreeSet<String>,
     pub status: InstallationStatus,
     pub installed_at: Time,
     pub updated_at: Time,
@@ -52,7 +55,11 @@ pub struct InstallRequest {
     /// Ids among the version's `permissions`. The agent does not get the others.
     #[serde(default)]
     pub accepted_permissions: BTreeSet<String>,
-    /// A delegable grant of the caller's that operations come out of. An admin needs none.
+    /// The identities for which it may queue tasks. With none, it queues no task.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub workers: BTreeSet<String>,
+    /// A delegable grant that operations come out of: the caller's, or that of a mandate which the
+    /// caller issued. An admin needs none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent_grant: Option<Uuid>,
 }
@@ -64,6 +71,9 @@ pub struct UpgradeRequest {
     /// All that is accepted from now on. It may be left out unless the version asks for more.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted_permissions: Option<BTreeSet<String>>,
+    /// All its workers from now on. Left out, they stay only if `acceptedPermissions` is left out too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workers: Option<BTreeSet<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent_grant: Option<Uuid>,
 }

@@ -12,9 +12,13 @@ use crate::{
     grant::Spend,
     json::never_blank,
     ledger::Head,
+    profiles::mandate::Cause,
     record::{Filed, Filing, Records, label},
     rules::{Principal, Tenant},
 };
+
+/// So that a trace can list them all at once.
+const MAX_TASKS: u32 = 128;
 
 #[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -28,6 +32,9 @@ pub struct Invocation {
     pub callers: Vec<String>,
     /// Whom each of the ancestors called.
     pub above: Vec<Callee>,
+    /// Present if the first call was made under a mandate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
     /// As it was sent to the agent.
     pub traceparent: String,
 
@@ -97,6 +104,9 @@ pub struct RefusedCall {
 pub struct Tree {
     pub budget: Budget,
     pub invocations: u32,
+    /// How many its agents have queued.
+    #[serde(default)]
+    pub tasks: u32,
     /// Input and output. A running invocation counts with its whole `outputLimit`.
     pub bytes: u64,
     /// Operations that were claimed, whatever came of them.
@@ -186,6 +196,7 @@ impl Invocation {
                 task_id: self.task_id,
             },
             above: self.above.clone(),
+            cause: self.cause.clone(),
         }
     }
 
@@ -243,6 +254,17 @@ impl Invocation {
                 return Err(full(*most, unit));
             }
         }
+        Ok(root)
+    }
+
+    /// A root with one more task counted in its tree, if that has room for it.
+    pub(crate) fn with_another_task(&self) -> Result<Self, Reason> {
+        let mut root = self.clone();
+        let Some(tree) = root.tree.as_mut().filter(|tree| tree.tasks < MAX_TASKS) else {
+            let message = format!("a trace has at most {MAX_TASKS} tasks");
+            return Err(Code::CallLimitExceeded.because(message));
+        };
+        tree.tasks += 1;
         Ok(root)
     }
 

@@ -9,6 +9,7 @@ use uuid::Uuid;
 use super::{Installation, Invocation, InvocationStatus, Release, Workspace, holder};
 use crate::{
     Code, Reads, Reason, Time,
+    profiles::mandate::{Cause, Mandate},
     record::{Kind, RecordKey, Records},
     rules::{Principal, Tenant},
 };
@@ -30,6 +31,9 @@ pub struct Origin {
     pub callee: Callee,
     /// Whom each of the ancestors called.
     pub above: Vec<Callee>,
+    /// Present if the first call was made under a mandate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
 }
 
 /// An installed version of an agent, at work on one task.
@@ -82,10 +86,12 @@ impl Origin {
         self.above.iter().chain([&self.callee])
     }
 
-    /// The root, which keeps the tree's accounts, and all that the checks below rely on.
+    /// The root, which keeps the tree's accounts, any mandate, which keeps a feed, and all that the
+    /// checks below rely on.
     pub fn reads(&self, tenant: &str) -> Reads {
         let mut lineage = self.lineage().map(|id| Invocation::key(tenant, id));
-        let records = Vec::from_iter(lineage.next());
+        let mandate = self.cause.as_ref().map(|cause| Mandate::key(tenant, cause.mandate));
+        let records = Vec::from_iter(lineage.next().into_iter().chain(mandate));
         let relied_on = lineage.chain(self.callees().flat_map(|callee| callee.keys(tenant)));
         let mut consults = BTreeSet::from_iter(relied_on);
         consults.insert(Workspace::key(tenant, &self.workspace_id));
@@ -95,6 +101,22 @@ impl Origin {
 
     pub(crate) fn root<'a>(&self, records: &'a Records) -> Result<&'a Invocation, Reason> {
         self.lineage().next().and_then(|id| records.get(id)).ok_or_else(unrecorded)
+    }
+
+    /// Succeeds if `name` may work on the tasks that the agent queues.
+    pub(crate) fn check_worker(&self, name: &str, records: &Records) -> Result<(), Reason> {
+        let Installation { agent_id, workspace_id, workers, .. } =
+            records.get(self.callee.installation_id).ok_or_else(unrecorded)?;
+        if workers.contains(name) {
+            return Ok(());
+        }
+        Err(Code::DelegationForbidden
+            .because(format!("{name} is not a worker of {agent_id} in workspace {workspace_id}")))
+    }
+
+    /// The two who answer for the whole tree: its first caller, and the workspace's owner.
+    pub(crate) fn sponsors(&self) -> impl Iterator<Item = &String> {
+        self.callers.first().into_iter().chain([&self.owner])
     }
 
     /// Succeeds while the credential may be used: as long as its invocation and every one above it
@@ -115,6 +137,9 @@ impl Origin {
                 ended => ended.to_string(),
             };
             return Err(Code::InvocationEnded.because(format!("invocation {id} is over: {state}")));
+        }
+        if let Some(cause) = &self.cause {
+            records.get::<Mandate>(cause.mandate).ok_or_else(unrecorded)?.check_live(now)?;
         }
         self.check_stands(records, tenant)
     }

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     Code, Reason, Span, Time, Writes,
+    profiles::Bond,
     rules::{Principal, Role, Tenant},
 };
 
@@ -24,12 +25,12 @@ pub(crate) struct Acceptance<'a> {
 
 impl Acceptance<'_> {
     /// Calls are the workspace's to allow. For operations, **authority only narrows**: they come
-    /// from an admin, or out of a grant that the accepting person holds.
+    /// from an admin, or out of a grant that the accepting person holds or gave as a mandate.
     pub(crate) fn issue(&self, id: Uuid, terms: Terms, writes: &mut Writes) -> Result<(), Reason> {
         let Self { by, tenant, now, .. } = *self;
         let parent = match &self.parent {
             _ if terms.scope.operations.is_empty() => None,
-            Some(chain) => Some(delegator(chain, by, tenant, now)?),
+            Some(chain) => Some(delegator(chain, &self.delegating(chain), tenant, now)?),
             None if tenant.has_role(&by.name, Role::Admin) => None,
             None => {
                 let message = "only an admin accepts operations outright; to accept them out of a \
@@ -50,6 +51,17 @@ impl Acceptance<'_> {
         let grant = Grant { owner: Some(self.owner.into()), ..grant };
         grant.record_terms(now, "issued", writes);
         Ok(())
+    }
+
+    /// A mandate's issuer delegates in its agent's place, so that the agent need not manage the
+    /// workspace, where it could undo a person's changes.
+    fn delegating(&self, chain: &[Grant]) -> Principal {
+        let is_own_mandate = |grant: &&Grant| {
+            matches!(grant.bond, Some(Bond::Mandate(_)))
+                && grant.issuer.as_ref() == Some(&self.by.name)
+        };
+        let agent = chain.last().filter(is_own_mandate).map(|grant| &grant.holder);
+        agent.map_or_else(|| self.by.clone(), |agent| Principal::new(&self.by.tenant, agent))
     }
 
     /// Cuts `grant` down to `terms`, and says whether that was possible. It keeps its usage, so

@@ -24,6 +24,7 @@ pub use self::{
 use self::{mandate::Mandate, session::Session, task::Task};
 use crate::{
     Code, Reads, Reason, Snapshot, Span, Time,
+    agents::Origin,
     grant::{self, Grant, Limits, Spend, Terms},
     operation::Operation,
     reason::invalid,
@@ -60,6 +61,9 @@ pub struct Under {
     /// The lock that a session's commit relies on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lock: Option<session::Fencing>,
+    /// The invocation in which the task was queued. An operation keeps it as its own `origin`.
+    #[serde(skip)]
+    pub queued_in: Option<Origin>,
 }
 
 impl Bond {
@@ -160,8 +164,12 @@ pub(crate) fn admit(
     let under = operation.under.as_ref();
     let committers = operation.staging.iter().flat_map(|staging| &staging.committers);
     let mut acting = under.map(|under| &under.by).into_iter().chain(committers);
-    if let Some(gone) = acting.find(|name| tenant.identity(name).is_none()) {
+    if let Some(gone) = acting.clone().find(|name| tenant.identity(name).is_none()) {
         return Err(Code::IdentityRemoved.because(format!("{gone} is no longer registered")));
+    }
+    if let Some(origin) = &operation.origin {
+        origin.cause.iter().try_for_each(|cause| cause.check_within(operation.bonds()))?;
+        acting.try_for_each(|worker| origin.check_worker(worker, records))?;
     }
     operation.bonds().try_fold(0, |approvals, bond| {
         Ok(approvals.max(match bond {
@@ -199,11 +207,7 @@ fn lender<'a>(
     if parties.is_empty() {
         parties.insert(parent.holder.clone());
     }
-    if let Some(stranger) = parties.iter().find(|name| tenant.identity(name).is_none()) {
-        return Err(invalid(field, format!("{stranger:?} is not registered")));
-    } else if parties.len() > MAX_PARTIES {
-        return Err(invalid(field, format!("there are at most {MAX_PARTIES}")));
-    }
+    check_parties(field, parties, tenant)?;
     // Letting others act under it is delegating it.
     let fixed = chain.iter().find(|grant| !grant.terms.delegable);
     if let Some(fixed) = fixed.filter(|_| parties.iter().any(|name| *name != parent.holder)) {
@@ -212,6 +216,20 @@ fn lender<'a>(
         return Err(Code::DelegationForbidden.because(message));
     }
     grant::check_live(chain, tenant, snapshot.now).map(|()| parent)
+}
+
+pub(crate) fn check_parties(
+    field: &str,
+    parties: &BTreeSet<String>,
+    tenant: &Tenant,
+) -> Result<(), Reason> {
+    if let Some(stranger) = parties.iter().find(|name| tenant.identity(name).is_none()) {
+        Err(invalid(field, format!("{stranger:?} is not registered")))
+    } else if parties.len() > MAX_PARTIES {
+        Err(invalid(field, format!("there are at most {MAX_PARTIES}")))
+    } else {
+        Ok(())
+    }
 }
 
 /// The grant of a task or a session: its parent's scope, and limits that hold beside its parent's.

@@ -147,6 +147,9 @@ pub struct Frames {
 pub struct Inbox {
     /// CloudEvents, with only the fields that the data policy allows.
     pub items: Vec<Value>,
+    /// The number of each item, by which a call names the event that it answers.
+    #[serde(default)]
+    pub numbers: Vec<u64>,
     /// How many before these are no longer kept.
     pub missed: u64,
     /// Pass it as `after` to go on.

@@ -30,9 +30,9 @@ impl Runtime {
     /// Refuses what waits under `record`, if that has ended. The store logs any failure.
     pub(crate) async fn clear_after(&self, record: &Record) {
         _ = match record {
-            Record::Task(task) if task.is_settled() => self.sweep_trace(task.id).await,
+            Record::Task(task) if task.is_settled() => self.sweep(task.id, task.trace_id()).await,
             Record::Session(it) if it.status != SessionStatus::Open => {
-                self.sweep_trace(it.id).await
+                self.sweep(it.id, it.id).await
             }
             Record::Mandate(it) if !it.is_live() => self.wind_up(it).await.map(drop),
             _ => Ok(()),
@@ -48,10 +48,13 @@ impl Runtime {
         Ok(in_flight)
     }
 
-    async fn sweep_trace(&self, id: Uuid) -> Result<(), Reason> {
-        let query = OperationQuery { trace: Some(id), unsettled: true, ..<_>::default() };
+    /// A task may share its trace with the operations of others.
+    async fn sweep(&self, id: Uuid, trace: Uuid) -> Result<(), Reason> {
+        let query = OperationQuery { trace: Some(trace), unsettled: true, ..<_>::default() };
         for operation in self.all_operations(query).await? {
-            self.guard_again(operation).await?;
+            if operation.under.as_ref().is_some_and(|under| under.bond.id() == id) {
+                self.guard_again(operation).await?;
+            }
         }
         Ok(())
     }

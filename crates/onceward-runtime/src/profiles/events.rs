@@ -68,10 +68,13 @@ impl Runtime {
         };
         let has_news = |it: &Unread| !it.posts.is_empty() || it.missed > 0;
         let Unread { posts, missed, cursor } = self.await_in(board, wait, look, has_news).await?;
-        let mut items = Vec::from_iter(posts.into_iter().map(|post| post.body));
-        items
-            .retain(|event| kind.is_none_or(|kind| event.get("type").is_some_and(|it| it == kind)));
-        Ok(Inbox { items, missed, cursor })
+        let (numbers, items) = (posts.into_iter())
+            .filter(|post| {
+                kind.is_none_or(|kind| post.body.get("type").is_some_and(|it| it == kind))
+            })
+            .map(|post| (post.sequence, post.body))
+            .unzip();
+        Ok(Inbox { items, numbers, missed, cursor })
     }
 
     pub(super) async fn live_mandates(&self, tenant: &str) -> Result<Vec<Mandate>, Reason> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use onceward_core::{
     Code, Reads, Reason, Span, Time, Uuid,
-    agents::check_id,
+    agents::{Origin, check_id},
     api::Page,
     profiles::{
         Bond, Under,
@@ -34,6 +34,8 @@ struct Proof {
     issued_at: Time,
     expires_at: Time,
     allowed_checkpoint: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    origin: Option<Origin>,
 }
 
 impl Runtime {
@@ -101,7 +103,7 @@ impl Runtime {
             Some(id) => {
                 let known = self.stored::<Task>(caller, id).await?;
                 let task = known.get::<Task>(id).filter(|task| task.queue == queue);
-                let reads = task.map(Task::reads).unwrap_or_default();
+                let reads = task.map(Task::reads_to_lease).unwrap_or_default();
                 Some(self.lease_one(caller, id, reads, duration).await?)
             }
             None => {
@@ -131,7 +133,7 @@ impl Runtime {
             };
             let ready = self.store.records(query).await?;
             for task in ready.all::<Task>() {
-                match self.lease_one(caller, task.id, task.reads(), duration).await {
+                match self.lease_one(caller, task.id, task.reads_to_lease(), duration).await {
                     Ok(leased) => return Ok(Some(leased)),
                     Err(why) if why.code == Code::Frozen => frozen = Some(why),
                     Err(why)
@@ -166,12 +168,20 @@ impl Runtime {
     }
 
     fn assignment(&self, task: Task) -> Option<Assignment> {
-        let Task { id: task_id, tenant, lease, checkpoints, input, checkpoint, .. } = task;
+        let Task { id: task_id, tenant, origin, lease, checkpoints, input, checkpoint, .. } = task;
         let task::WorkLease { worker, issued_at, lease } = lease?;
         let (epoch, expires_at, allowed_checkpoint) =
             (lease.epoch, lease.expires_at, checkpoints + 1);
-        let claims =
-            Proof { tenant, task_id, worker, epoch, issued_at, expires_at, allowed_checkpoint };
+        let claims = Proof {
+            tenant,
+            task_id,
+            worker,
+            epoch,
+            issued_at,
+            expires_at,
+            allowed_checkpoint,
+            origin,
+        };
         let (proof, worker) = (Jwt::sign(PROOF, &claims, &self.signing_key), claims.worker);
         Some(Assignment {
             task_id,
@@ -224,9 +234,18 @@ impl Runtime {
     /// authenticated until [`Self::check_caller`] has passed.
     pub async fn prover(&self, token: &str) -> Result<Option<Principal>, Reason> {
         let Some(jwt) = Jwt::read(PROOF, token) else { return Ok(None) };
-        Ok(self.claims(&jwt).await?.map(|Proof { tenant, task_id, worker, epoch, .. }| {
-            Under { bond: Bond::Task(task_id), by: worker, epoch, lock: None }.principal(tenant)
-        }))
+        Ok(self.claims(&jwt).await?.map(
+            |Proof { tenant, task_id, worker, epoch, origin, .. }| {
+                Under {
+                    bond: Bond::Task(task_id),
+                    by: worker,
+                    epoch,
+                    lock: None,
+                    queued_in: origin,
+                }
+                .principal(tenant)
+            },
+        ))
     }
 
     /// [`Self::check_current`], and for a worker, that its lease is the live one.

@@ -8,6 +8,7 @@ use onceward_core::{
     agents::{
         self, Accepted, Budget, CallRequest, Invocation, Outcome, Route, Traceparent, check_id,
     },
+    profiles::mandate::Cause,
 };
 use tokio::{
     sync::{mpsc, oneshot},
@@ -109,6 +110,7 @@ impl AgentRouter {
         }
         let given = |id: &Option<String>| id.clone().filter(|id| !id.is_empty());
         let task = given(&message.task_id).map(|id| id.parse()).transpose();
+        let cause = message.metadata.as_ref().and_then(|it| it.get(Cause::METADATA_KEY));
         Ok(CallRequest {
             route: outgoing.route.clone(),
             trace_id: (self.runtime.new_id)(),
@@ -117,6 +119,7 @@ impl AgentRouter {
             input_bytes: serde_json::to_vec(&outgoing.request).map_or(0, |it| it.len() as u64),
             timeout: outgoing.timeout,
             budget: outgoing.budget.clone(),
+            cause: cause.map(Cause::named).transpose()?,
             task: task.map_err(|_| Code::NotFound.because("no task has that id"))?,
             context: given(&message.context_id),
             limits: self.limits,

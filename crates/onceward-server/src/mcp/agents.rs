@@ -4,6 +4,7 @@ use a2a::{Part, PartContent, StreamResponse};
 use onceward_core::{
     Code, Digest, Reason,
     agents::{InvocationStatus, Release, Route, TOOL_PREFIX, holder},
+    profiles::mandate::Cause,
 };
 use onceward_runtime::router::Ending;
 use rmcp::model::{CallToolResult, ContentBlock, Tool, ToolAnnotations};
@@ -22,6 +23,7 @@ pub(super) struct Arguments {
     data: Option<Value>,
     task_id: Option<String>,
     context_id: Option<String>,
+    cause: Option<Value>,
 }
 
 impl Arguments {
@@ -31,9 +33,11 @@ impl Arguments {
         if parts.is_empty() {
             return Err(Code::MissingInput.because("give `message`, `data` or both"));
         }
-        calling::message(
-            json!({ "parts": parts, "taskId": self.task_id, "contextId": self.context_id }),
-        )
+        let metadata = self.cause.map(|cause| json!({ Cause::METADATA_KEY: cause }));
+        calling::message(json!({
+            "parts": parts, "taskId": self.task_id, "contextId": self.context_id,
+            "metadata": metadata,
+        }))
     }
 }
 
@@ -63,6 +67,11 @@ pub(super) fn tool(route: &Route, Release { listing, .. }: &Release) -> Tool {
             "data": { "type": "object", "description": "Structured input, if it takes any." },
             "taskId": { "type": "string", "description": "To answer a task that has paused." },
             "contextId": { "type": "string", "description": "To continue a conversation." },
+            "cause": {
+                "type": "object", "required": ["mandate"], "additionalProperties": false,
+                "description": "To call under a mandate of yours, and answer one of its events.",
+                "properties": { "mandate": { "type": "string" }, "event": { "type": "integer" } },
+            },
         },
     });
     let annotations = ToolAnnotations::new().read_only(false).destructive(true).open_world(true);

@@ -1,6 +1,7 @@
 //! Mandates: an agent watches events and acts, under a lease that a person must renew.
 
 mod activity;
+mod cause;
 mod control;
 mod delivery;
 mod quiet;
@@ -12,6 +13,7 @@ use uuid::Uuid;
 
 pub use self::{
     activity::Activity,
+    cause::Cause,
     control::Control,
     delivery::{deliver, follow_ledger},
     quiet::Quiet,

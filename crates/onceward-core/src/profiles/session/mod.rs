@@ -222,7 +222,13 @@ impl Session {
         else {
             return None;
         };
-        let under = Under { bond: Bond::Session(self.id), by: caller.name.clone(), epoch, lock };
+        let under = Under {
+            bond: Bond::Session(self.id),
+            by: caller.name.clone(),
+            epoch,
+            lock,
+            queued_in: None,
+        };
         let (grant_ref, (_, idempotency_key)) =
             (self.grants.last().copied(), Self::operation_key(self.id, epoch));
         let proposal = Proposal {

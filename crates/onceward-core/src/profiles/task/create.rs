@@ -1,19 +1,22 @@
 //! Creating a task, once for each key.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::{Task, TaskRequest, TaskStatus};
 use crate::{
     Code, Digest, GrantKey, Reads, Reason, Snapshot, Writes,
-    grant::{Charge, Spend},
+    agents::{Installation, Origin},
+    grant::{self, Charge, Grant, Spend},
     ledger::Head,
     profiles::{
-        Bond, KeyUse, borrowed, check_units, end_within, find, ledgered::Edit, lender,
-        mandate::Mandate,
+        Bond, KeyUse, borrowed, check_parties, check_units, end_within, find, ledgered::Edit,
+        lender, mandate::Mandate,
     },
     record::Kind,
-    rules::{Principal, Rules},
+    rules::{Principal, Rules, Tenant},
 };
 
 impl TaskRequest {
@@ -29,11 +32,12 @@ impl TaskRequest {
             Some(Bond::Mandate(id)) => Some(Mandate::key(&caller.tenant, id)),
             _ => None,
         });
-        Reads {
-            consults: Vec::from_iter(made.map(|(id, _)| Task::key(&caller.tenant, id))),
-            grants: GrantKey::Ids(named.map_or(vec![self.grant_ref], |grant| grant.lineage())),
-            ..Reads::records(mandates.chain([KeyUse::key(&caller.tenant, self.key(caller))]))
-        }
+        let mut reads =
+            caller.origin.as_ref().map(|it| it.reads(&caller.tenant)).unwrap_or_default();
+        reads.records.extend(mandates.chain([KeyUse::key(&caller.tenant, self.key(caller))]));
+        reads.consults.extend(made.map(|(id, _)| Task::key(&caller.tenant, id)));
+        reads.grants = GrantKey::Ids(named.map_or(vec![self.grant_ref], |grant| grant.lineage()));
+        reads
     }
 
     /// Makes the task and its grant, or gives the task that the key has made.
@@ -59,7 +63,11 @@ impl TaskRequest {
         }
 
         let (tenant, mut workers) = (rules.tenant(&caller.tenant)?, self.workers.clone());
-        let parent = lender(snapshot, caller, tenant, ("workers", &mut workers))?;
+        let origin = caller.origin.as_deref();
+        let parent = match origin {
+            Some(origin) => installed_lender(snapshot, caller, origin, tenant, &mut workers)?,
+            None => lender(snapshot, caller, tenant, ("workers", &mut workers))?,
+        };
         check_units("limits.spend", &self.limits.spend, &snapshot.grants, tenant)?;
         check_units("contract.price", &self.contract.price, &snapshot.grants, tenant)?;
         let deadline = end_within(Some(parent), now, self.retry.deadline);
@@ -70,6 +78,7 @@ impl TaskRequest {
             tenant: caller.tenant.clone(),
             queue: self.queue.clone(),
             created_by: caller.name.clone(),
+            origin: origin.cloned(),
             idempotency_key: self.idempotency_key.clone(),
             workers,
             grants: grant.lineage(),
@@ -103,6 +112,10 @@ impl TaskRequest {
             mandate.lend_to(&edit.it, snapshot, &mut edit.writes)?;
         }
         edit.record("created", Some(&caller.name), data);
+        if let Some(origin) = origin {
+            edit.writes.records.push(origin.root(&snapshot.records)?.with_another_task()?.into());
+            edit.record("traced", Some(&caller.name), json!({ "origin": origin }));
+        }
         let used = KeyUse {
             tenant: caller.tenant.clone(),
             key,
@@ -112,6 +125,36 @@ impl TaskRequest {
         edit.writes.records.push(used.into());
         Ok(edit.finish())
     }
+}
+
+/// The last grant of the snapshot's chain, if an installed agent may have `workers` work under it.
+/// The agent cannot delegate, so they are among those that its installation names.
+fn installed_lender<'a>(
+    snapshot: &'a Snapshot,
+    caller: &Principal,
+    origin: &Origin,
+    tenant: &Tenant,
+    workers: &mut BTreeSet<String>,
+) -> Result<&'a Grant, Reason> {
+    let Snapshot { records, grants: chain, now, .. } = snapshot;
+    origin.check_running(records, tenant, *now)?;
+    let parent = grant::visible(chain, caller, tenant)?;
+    if parent.holder != caller.name || parent.terms.scope.operations.is_empty() {
+        return Err(Code::Forbidden.because("grantRef: name a grant of yours that has operations"));
+    }
+    let bonds = || chain.iter().filter_map(|grant| grant.bond);
+    origin.cause.iter().try_for_each(|cause| cause.check_within(bonds()))?;
+    if workers.is_empty() {
+        workers.clone_from(&find::<Installation>(records, origin.callee.installation_id)?.workers);
+    }
+    if workers.is_empty() {
+        let message =
+            format!("{} was installed with no workers, so it queues no task", caller.name);
+        return Err(Code::DelegationForbidden.because(message));
+    }
+    workers.iter().try_for_each(|worker| origin.check_worker(worker, records))?;
+    check_parties("workers", workers, tenant)?;
+    grant::check_live(chain, tenant, *now).map(|()| parent)
 }
 
 impl Edit<Task> {

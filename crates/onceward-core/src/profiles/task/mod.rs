@@ -18,6 +18,7 @@ pub use self::{
 use super::{Bond, Lease, involving, ledgered::Ledgered, not_found, resting_on, with_status};
 use crate::{
     Code, GrantKey, Reads, Reason, Time,
+    agents::Origin,
     grant::Spend,
     ledger::Head,
     record::{Filed, Filing, Kind, Records, label},
@@ -27,11 +28,14 @@ use crate::{
 #[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Task {
-    /// Also the id of the trace that has its operations.
+    /// Without an `origin`, also the id of the trace that has its operations.
     pub id: Uuid,
     pub tenant: String,
     pub queue: String,
     pub created_by: String,
+    /// The invocation in which an installed agent queued it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
     pub idempotency_key: String,
     pub workers: BTreeSet<String>,
     /// Root first. The last is its own.
@@ -108,11 +112,12 @@ impl Filed for Task {
         };
         let workers = self.workers.iter().filter(|name| self.check_worker(name).is_ok());
         let grants = self.grants.iter().filter(|_| !self.is_settled());
-        let words = (self.parties().chain(&self.lenders).map(|name| involving(name)))
+        let words = (self.workers.iter().chain(self.backers()).map(|name| involving(name)))
             .chain(workers.map(|name| Self::open_to(name)))
             .chain(grants.copied().map(resting_on));
         let words = Some(words.chain([with_status(self.status)]).collect());
-        Filing { folder: Some(self.queue.clone()), trace: None, due_at, ready_at, words }
+        let trace = self.origin.as_ref().map(|origin| origin.trace_id);
+        Filing { folder: Some(self.queue.clone()), trace, due_at, ready_at, words }
     }
 }
 
@@ -137,6 +142,16 @@ impl Task {
         Reads { grants, ..Reads::records([Self::key(&self.tenant, self.id)]) }
     }
 
+    /// What [`lease`] needs: also the standing of everyone behind it.
+    pub fn reads_to_lease(&self) -> Reads {
+        let behind = self.origin.as_ref().map(|it| it.reads(&self.tenant)).unwrap_or_default();
+        Reads { consults: [behind.records, behind.consults].concat(), ..self.reads() }
+    }
+
+    pub fn trace_id(&self) -> Uuid {
+        self.origin.as_ref().map_or(self.id, |origin| origin.trace_id)
+    }
+
     pub fn is_settled(&self) -> bool {
         !matches!(self.status, TaskStatus::Queued | TaskStatus::Leased)
     }
@@ -147,6 +162,21 @@ impl Task {
 
     fn parties(&self) -> impl Iterator<Item = &String> {
         self.workers.iter().chain([&self.created_by])
+    }
+
+    /// Those on whose word or budget it runs.
+    fn backers(&self) -> impl Iterator<Item = &String> {
+        let sponsors = self.origin.iter().flat_map(Origin::sponsors);
+        self.lenders.iter().chain([&self.created_by]).chain(sponsors)
+    }
+
+    /// An installed agent also sees the tasks that its present invocation led to.
+    pub fn is_visible_to(&self, caller: &Principal, tenant: &Tenant) -> bool {
+        let calls = self.origin.as_ref().zip(caller.origin.as_ref());
+        self.is_party(caller)
+            || calls.is_some_and(|(its, present)| its.ancestors.contains(&present.invocation_id))
+            || tenant
+                .sees(&caller.name, self.workers.iter().chain(self.backers()).map(String::as_str))
     }
 
     fn is_party(&self, caller: &Principal) -> bool {
@@ -160,10 +190,7 @@ impl Task {
         caller: &Principal,
         tenant: &Tenant,
     ) -> Result<&'a Self, Reason> {
-        let may_see = |task: &&Self| {
-            let involved = task.parties().chain(&task.lenders).map(String::as_str);
-            task.is_party(caller) || tenant.sees(&caller.name, involved)
-        };
+        let may_see = |task: &&Self| task.is_visible_to(caller, tenant);
         records.get(id).filter(may_see).ok_or_else(not_found::<Self>)
     }
 

@@ -32,6 +32,7 @@ pub struct TaskRequest {
     pub input: Value,
     pub idempotency_key: String,
     /// Who may lease it: the grant's holder by default. Naming others delegates the grant.
+    /// For an installed agent, some or by default all of its installation's workers.
     #[serde(default)]
     pub workers: BTreeSet<String>,
     /// For all its attempts together, beside the grant's.

@@ -41,15 +41,20 @@ pub fn lease(
     };
     let mut edit = Edit::of(task, snapshot);
     edit.catch_up();
-    if let (false, Err(reason)) = (edit.it.is_settled(), check_live(&edit.chain, tenant, edit.now))
-    {
+    let (origin, records) = (task.origin.as_ref(), &snapshot.records);
+    let stands = check_live(&edit.chain, tenant, edit.now)
+        .and_then(|()| origin.map_or(Ok(()), |origin| origin.check_stands(records, tenant)));
+    if let (false, Err(reason)) = (edit.it.is_settled(), stands) {
         edit.settle(TaskStatus::Failed, Some(reason), None);
     }
-    let parties =
-        Vec::from_iter(task.lenders.iter().chain([&task.created_by, &caller.name]).cloned());
+    let callers = origin.into_iter().flat_map(|origin| &origin.callers);
+    let parties = Vec::from_iter(
+        callers.chain(&task.lenders).chain([&task.created_by, &caller.name]).cloned(),
+    );
     let answer = match snapshot.freezes.iter().find(|it| it.stops_call(&caller.tenant, &parties)) {
         Some(freeze) => Err(freeze.refusal(&caller.tenant)),
-        None => edit.lease(&caller.name, duration),
+        None => (origin.map_or(Ok(()), |origin| origin.check_worker(&caller.name, records)))
+            .and_then(|()| edit.lease(&caller.name, duration)),
     };
     let is_changed = edit.it.head != task.head;
     let (writes, task) = edit.finish();
@@ -101,9 +106,10 @@ pub fn cancel(
     rules.check_active(snapshot.configuration)?;
     let (tenant, name) = (rules.tenant(&caller.tenant)?, &caller.name);
     let task = Task::visible(&snapshot.records, id, caller, tenant)?;
-    if !answers_for(tenant, name, task.lenders.iter().chain([&task.created_by])) {
+    if !answers_for(tenant, name, task.backers()) {
         return Err(Code::Forbidden.because(
-            "a task is canceled by its creator, a holder of its grants, their owners or an admin",
+            "a task is canceled by its creator, the first caller behind it, a holder of its grants, \
+            their owners or an admin",
         ));
     } else if task.status == TaskStatus::Canceled {
         return Ok((Writes::default(), task.clone()));

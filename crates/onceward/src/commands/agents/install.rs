@@ -30,7 +30,11 @@ pub(crate) struct Install {
     /// Accept no permission at all
     #[arg(long, conflicts_with = "accept")]
     accept_none: bool,
-    /// A delegable grant of yours that accepted operations come out of; an admin needs none
+    /// An identity for which it may queue tasks; repeat for more. --accept drops any not named
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    worker: Vec<String>,
+    /// A delegable grant of yours, or of a mandate that you issued, that accepted operations come
+    /// out of; an admin needs none
     #[arg(long, value_name = "ID")]
     parent_grant: Option<Uuid>,
 }
@@ -52,21 +56,24 @@ pub(crate) struct List {
 }
 
 pub(super) async fn install(arguments: Install, session: &Session) -> Outcome {
-    let Install { agent: (agent_id, range), within, accept, parent_grant, .. } = arguments;
+    let Install { agent: (agent_id, range), within, accept, worker, parent_grant, .. } = arguments;
     let (version, accepted_permissions) =
         (range.unwrap_or_else(|| "*".into()), BTreeSet::from_iter(accept));
-    let request = InstallRequest { agent_id, version, accepted_permissions, parent_grant };
+    let workers = BTreeSet::from_iter(worker);
+    let request = InstallRequest { agent_id, version, accepted_permissions, workers, parent_grant };
     report(session.client.install(&within.workspace, &request).await, session).await
 }
 
 pub(super) async fn upgrade(arguments: Install, session: &Session) -> Outcome {
-    let Install { agent: (agent, range), within, accept, accept_none, parent_grant } = arguments;
+    let Install { agent: (agent, range), within, accept, accept_none, worker, parent_grant } =
+        arguments;
     let installed = Installed { agent, within };
     let accepted_permissions =
         (accept_none || !accept.is_empty()).then(|| BTreeSet::from_iter(accept));
     let request = UpgradeRequest {
         version: range.unwrap_or_else(|| "*".into()),
         accepted_permissions,
+        workers: (!worker.is_empty()).then(|| BTreeSet::from_iter(worker)),
         parent_grant,
     };
     let id = installed.pin(session).await?.installation;
@@ -93,7 +100,9 @@ async fn report(changed: Result<Installation, Error>, session: &Session) -> Outc
     // The change is made, so failing to describe its permissions must not hide that.
     let release = session.client.version(&installation.agent_id, &installation.version).await;
     let asked = release.map(|release| release.listing.permissions).unwrap_or_default();
-    Ok(Report::new(&installation, describe::agent::installation(&installation, &asked), Exit::Done))
+    let mut text = describe::agent::installation(&installation, &asked);
+    text.fields("workers", &installation.workers);
+    Ok(Report::new(&installation, text, Exit::Done))
 }
 
 pub(super) async fn list(List { within, paging }: List, session: &Session) -> Outcome {

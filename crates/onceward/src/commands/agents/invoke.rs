@@ -9,6 +9,7 @@ use onceward_core::{
         Budget, Invocation, InvocationFilter, InvocationReport, InvocationRequest, InvocationStatus,
     },
     json,
+    profiles::mandate::Cause,
 };
 use serde_json::{Value, json};
 
@@ -35,7 +36,7 @@ pub(crate) struct Invoke {
     #[arg(long, value_name = "JSON", group = "input", value_parser = data)]
     data: Option<Value>,
     /// Read the whole A2A message from a JSON or YAML file, or from standard input for -
-    #[arg(long, group = "input", conflicts_with_all = ["text", "data", "task", "context"])]
+    #[arg(long, group = "input", conflicts_with_all = ["text", "data", "task", "context", "mandate"])]
     file: Option<PathBuf>,
     /// Show what it sends as it comes
     #[arg(long)]
@@ -46,6 +47,12 @@ pub(crate) struct Invoke {
     /// Continue this conversation
     #[arg(long, value_name = "ID")]
     context: Option<String>,
+    /// Call under this mandate of yours, which then bounds all beneath the call
+    #[arg(long, value_name = "ID")]
+    mandate: Option<Uuid>,
+    /// The number of the mandate's event that the call answers
+    #[arg(long, value_name = "NUMBER", requires = "mandate")]
+    event: Option<u64>,
     /// End it, and all beneath it, after this long
     #[arg(long, value_name = "DURATION")]
     timeout: Option<Span>,
@@ -79,15 +86,31 @@ fn data(text: &str) -> Result<Value, String> {
 }
 
 pub(super) async fn invoke(arguments: Invoke, session: &Session) -> Outcome {
-    let Invoke { agent, text, within, data, file, stream, task, context, timeout, commits, spend } =
-        arguments;
+    let Invoke {
+        agent,
+        text,
+        within,
+        data,
+        file,
+        stream,
+        task,
+        context,
+        timeout,
+        commits,
+        spend,
+        ..
+    } = arguments;
+    let cause = arguments.mandate.map(|id| json!({ "mandate": id, "event": arguments.event }));
     let parts = text
         .map(|text| json!({ "text": text }))
         .into_iter()
         .chain(data.map(|data| json!({ "data": data })));
     let input = match file {
         Some(path) => Document::read(&path)?.parse()?,
-        None => json!({ "parts": Vec::from_iter(parts), "taskId": task, "contextId": context }),
+        None => json!({
+            "parts": Vec::from_iter(parts), "taskId": task, "contextId": context,
+            "metadata": cause.map(|cause| json!({ Cause::METADATA_KEY: cause })),
+        }),
     };
     let spend = input::unique("--spend", spend)?;
     let budget = (commits.is_some() || !spend.is_empty()).then_some(Budget { commits, spend });

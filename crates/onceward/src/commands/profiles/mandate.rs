@@ -212,6 +212,9 @@ async fn events(Events { id, after, kind, wait }: Events, session: &Session) -> 
         text.line(Tone::Caution, format!("{} earlier events are no longer kept.", inbox.missed));
     }
     inbox.items.iter().for_each(|event| text.verbatim("", Tone::Plain, event));
+    if !inbox.numbers.is_empty() {
+        text.field("numbers", join(&inbox.numbers, ", "));
+    }
     let after = inbox.cursor.to_string();
     text.command("next", &["mandate", "events", &id.to_string(), "--after", &after, "--wait"]);
     Ok(Report::new(&inbox, text, Exit::Done))
@@ -241,6 +244,7 @@ fn sheet(mandate: &Mandate) -> Text {
     let mut text = Text::saying(tone, format!("Mandate {id} is {status}"));
     text.fields("why", &mandate.reason);
     text.field("agent", format!("{}, by the word of {}", terms.agent, mandate.issuer));
+    text.fields("grant", mandate.grants.last());
     text.fields("events", terms.events.iter());
     text.fields("operations", &terms.permitted.operations);
     text.field("target", describe::grant::pattern(&terms.permitted.target));

@@ -246,6 +246,7 @@ fn sheet(task: &Task) -> Text {
     let mut text = headline(task);
     text.field("queue", &task.queue);
     text.field("created by", &task.created_by);
+    text.fields("called by", task.origin.iter().flat_map(|it| it.callers.iter().rev()));
     text.field("workers", join(&task.workers, ", "));
     text.field("attempts", format!("{} of {}", task.epoch(), task.retry.max_attempts));
     if let Some(held) = task.lease.as_ref().filter(|_| task.status == TaskStatus::Leased) {
@@ -269,7 +270,7 @@ fn sheet(task: &Task) -> Text {
     if !task.is_settled() {
         text.field("deadline", moment(task.deadline));
     }
-    text.command("operations", &["trace", &task.id.to_string()]);
+    text.command("operations", &["trace", &task.trace_id().to_string()]);
     text
 }
 
