@@ -73,7 +73,7 @@ pub struct Operation {
     pub actor: String,
     /// The person who answers for the actor, if that is an agent.
     pub actor_owner: Option<String>,
-    /// The invocation in which an installed agent proposed it.
+    /// The invocation in which an installed agent proposed it, or queued its task.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
     /// Who proposed it, if the actor is a task or a session.

@@ -167,11 +167,13 @@ impl Proposal {
         behavior: Behavior,
         assurance: Assurance,
     ) -> Operation {
+        let mut under = caller.under.as_deref().cloned();
+        let queued_in = under.as_mut().and_then(|under| under.queued_in.take());
+        let origin = caller.origin.as_deref().cloned().or(queued_in);
         Operation {
             id,
             version: 1,
-            trace_id: caller
-                .origin
+            trace_id: origin
                 .as_ref()
                 .map(|it| it.trace_id)
                 .or(caller.under.as_ref().map(|it| it.bond.id()))
@@ -179,8 +181,8 @@ impl Proposal {
             tenant: caller.tenant.clone(),
             actor: caller.name.clone(),
             actor_owner: None,
-            origin: caller.origin.as_deref().cloned(),
-            under: caller.under.as_deref().cloned(),
+            origin,
+            under,
             staging: self.staged.then(Staging::default),
             request_digest: self.digest(),
             compensates: None,
