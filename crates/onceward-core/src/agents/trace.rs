@@ -1,4 +1,4 @@
-//! A trace: the invocations and operations that one first call led to.
+//! A trace: the invocations, tasks and operations that one first call led to, and its mandate.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -8,6 +8,10 @@ use super::{Invocation, RefusedCall, Release};
 use crate::{
     Code, Digest, Time,
     operation::{Commit, Operation},
+    profiles::{
+        mandate::{Cause, Mandate},
+        task::Task,
+    },
 };
 
 #[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
@@ -16,11 +20,11 @@ pub struct TraceItem {
     pub id: Uuid,
     pub kind: TraceKind,
     pub parent_id: Option<Uuid>,
-    /// An invocation's `status`, or an operation's `lifecycle`.
+    /// Its `status`, or an operation's `lifecycle`.
     pub status: String,
-    /// `AGENT@VERSION`, or the type of operation.
+    /// `AGENT@VERSION`, the type of operation, or a few words on a task or a mandate.
     pub name: String,
-    /// The caller, or the actor.
+    /// The caller, the actor, the task's creator or the mandate's issuer.
     pub by: String,
     pub code: Option<Code>,
     pub started_at: Time,
@@ -38,6 +42,8 @@ pub struct TraceItem {
 pub enum TraceKind {
     Invocation,
     Operation,
+    Task,
+    Mandate,
     /// Stands for a kind of a later release. Never sent.
     #[serde(other)]
     Unrecognized,
@@ -48,7 +54,8 @@ impl From<&Invocation> for TraceItem {
         Self {
             id: invocation.id,
             kind: TraceKind::Invocation,
-            parent_id: invocation.ancestors.last().copied(),
+            parent_id: (invocation.ancestors.last().copied())
+                .or(invocation.cause.as_ref().map(|it| it.mandate)),
             status: invocation.status.to_string(),
             name: Release::name_of(&invocation.agent_id, &invocation.version),
             by: invocation.callers.last().cloned().unwrap_or_default(),
@@ -65,11 +72,16 @@ impl From<&Invocation> for TraceItem {
 
 impl From<&Operation> for TraceItem {
     fn from(operation: &Operation) -> Self {
+        let task = operation.under.as_ref().map(|under| under.bond.id());
         Self {
             id: operation.id,
             kind: TraceKind::Operation,
             // A fence is in the trace of what it fences.
-            parent_id: operation.origin.as_ref().map(|it| it.invocation_id).or(operation.fences),
+            parent_id: operation
+                .origin
+                .as_ref()
+                .map(|it| task.unwrap_or(it.invocation_id))
+                .or(operation.fences),
             status: operation.state.lifecycle.to_string(),
             name: operation.operation.clone(),
             by: operation.actor.clone(),
@@ -77,6 +89,49 @@ impl From<&Operation> for TraceItem {
             started_at: operation.created_at,
             ended_at: operation.settled_at,
             commit: Some(operation.state.commit),
+            release_id: None,
+            card_digest: None,
+            refused_calls: Vec::new(),
+        }
+    }
+}
+
+impl From<&Task> for TraceItem {
+    fn from(task: &Task) -> Self {
+        Self {
+            id: task.id,
+            kind: TraceKind::Task,
+            parent_id: task.origin.as_ref().map(|origin| origin.invocation_id),
+            status: task.status.to_string(),
+            name: format!("task in {}", task.queue),
+            by: task.created_by.clone(),
+            code: task.reason.as_ref().map(|reason| reason.code),
+            started_at: task.created_at,
+            ended_at: task.settled_at,
+            commit: None,
+            release_id: None,
+            card_digest: None,
+            refused_calls: Vec::new(),
+        }
+    }
+}
+
+impl TraceItem {
+    pub fn of_mandate(mandate: &Mandate, cause: &Cause) -> Self {
+        let mut name = format!("mandate of {}", mandate.terms.agent);
+        name.extend(cause.event.map(|number| format!(", on event {number}")));
+        name.extend(cause.event_type.as_ref().map(|kind| format!(" ({kind})")));
+        Self {
+            id: mandate.id,
+            kind: TraceKind::Mandate,
+            parent_id: None,
+            status: mandate.status.to_string(),
+            name,
+            by: mandate.issuer.clone(),
+            code: mandate.reason.as_ref().map(|reason| reason.code),
+            started_at: mandate.created_at,
+            ended_at: None,
+            commit: None,
             release_id: None,
             card_digest: None,
             refused_calls: Vec::new(),

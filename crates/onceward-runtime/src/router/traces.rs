@@ -5,6 +5,7 @@ use onceward_core::{
     agents::{Invocation, InvocationFilter, Route, TraceItem},
     api::Page,
     operation::Operation,
+    profiles::{mandate::Mandate, task::Task},
     record::Kind,
     rules::Principal,
 };
@@ -59,7 +60,7 @@ impl AgentRouter {
         cursor: Option<Uuid>,
     ) -> Result<Page<TraceItem>, Reason> {
         let (tenant, trace) = (Some(caller.tenant.clone()), Some(id));
-        // Before the invocations, so that each operation's parent is among those.
+        // Before the invocations and tasks, so that each operation's parent is among those.
         let query = OperationQuery {
             tenant: tenant.clone(),
             trace,
@@ -72,9 +73,11 @@ impl AgentRouter {
             paging::page(operations, paging::BATCH, |it| it.id.to_string());
 
         let limit = if cursor.is_none() { u32::MAX } else { 0 };
-        let query =
-            RecordQuery { kind: Invocation::KIND, tenant, trace, limit, ..RecordQuery::default() };
-        let (stored, tenant) = (self.runtime.store.records(query).await?, self.tenant(caller)?);
+        let query = RecordQuery { tenant, trace, limit, ..RecordQuery::default() };
+        let of_kind = |kind| self.runtime.store.records(RecordQuery { kind, ..query.clone() });
+        let (tasks, stored) = (of_kind(Task::KIND).await?, of_kind(Invocation::KIND).await?);
+        let tenant = self.tenant(caller)?;
+        let tasks = tasks.all::<Task>().filter(|it| it.is_visible_to(caller, tenant));
         let mut invocations = Vec::from_iter(
             stored.all::<Invocation>().filter(|it| it.is_visible_to(caller, tenant)),
         );
@@ -83,7 +86,14 @@ impl AgentRouter {
         let visible = |it| Operation::visible(Some(it), caller, &self.runtime.rules).ok();
         let operations =
             operations.into_iter().rev().filter_map(visible).map(|it| TraceItem::from(&it));
-        let items = Vec::from_iter(invocations.into_iter().map(TraceItem::from).chain(operations));
+        let mut items = Vec::new();
+        if let Some(cause) = invocations.first().and_then(|first| first.cause.as_ref()) {
+            let known = self.runtime.fetch([Mandate::key(&caller.tenant, cause.mandate)]).await?;
+            let mandate = Mandate::visible(&known, cause.mandate, caller, tenant);
+            items.extend(mandate.map(|mandate| TraceItem::of_mandate(mandate, cause)));
+        }
+        items.extend(invocations.into_iter().map(TraceItem::from));
+        items.extend(tasks.map(TraceItem::from).chain(operations));
         if items.is_empty() && cursor.is_none() {
             return Err(Code::NotFound.because("you can see no trace with that id"));
         }

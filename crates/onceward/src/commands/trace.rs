@@ -18,7 +18,7 @@ use super::{
 
 #[derive(Args)]
 pub(crate) struct Trace {
-    /// The trace, or an invocation or operation in it
+    /// The trace, or an invocation, task or operation in it
     id: Uuid,
 }
 
@@ -47,6 +47,9 @@ pub(super) async fn trace(Trace { id }: Trace, session: &Session) -> Outcome {
 }
 
 async fn trace_of(client: &Client, id: Uuid) -> Option<Uuid> {
+    if let Ok(task) = client.task(id, <_>::default()).await {
+        return Some(task.trace_id());
+    }
     match client.invocation(id).await {
         Ok(invocation) => Some(invocation.trace_id),
         Err(_) => Some(client.operation(id, <_>::default()).await.ok()?.operation.trace_id),
