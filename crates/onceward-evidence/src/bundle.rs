@@ -6,6 +6,7 @@ use onceward_core::{
     ledger::Event,
     operation::{Commit, Integrity, Observation, Operation},
     policy::PolicySnapshot,
+    profiles::Bond,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -90,6 +91,10 @@ fn not_established(operation: &Operation) -> Vec<String> {
         (
             operation.approvals.iter().any(|approval| approval.standing.is_some()),
             "that each approver saw this operation: a standing approval, given earlier, voted for it",
+        ),
+        (
+            operation.chain.iter().any(|link| matches!(link.bond, Some(Bond::Mandate(_)))),
+            "a mandate's terms beyond its grant, or the events that its agent was sent: its feed has those",
         ),
         (
             operation.purged_at.is_some(),

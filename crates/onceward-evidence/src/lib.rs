@@ -1,6 +1,7 @@
 //! Signed evidence bundles, the Merkle log, and their offline verification.
 
 mod approvers;
+mod authority;
 mod bundle;
 mod envelope;
 mod jwt;
@@ -10,6 +11,7 @@ mod receipt;
 mod verify;
 
 pub use approvers::Approvers;
+pub use authority::IssuedMandate;
 pub use bundle::{Bundle, GrantRecord};
 pub use envelope::Envelope;
 pub use jwt::Jwt;

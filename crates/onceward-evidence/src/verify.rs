@@ -10,7 +10,7 @@ use onceward_core::{
 };
 use serde_json::{Value, json};
 
-use crate::{Bundle, Envelope, GrantRecord, KeySet, log::Checkpoint};
+use crate::{Bundle, Envelope, GrantRecord, IssuedMandate, KeySet, authority, log::Checkpoint};
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -34,6 +34,8 @@ pub struct Verified {
     pub key_id: String,
     /// The log at this checkpoint holds every event of the bundle.
     pub checkpoint: Checkpoint,
+    /// Those that its grants come out of, root first.
+    pub mandates: Vec<IssuedMandate>,
 }
 
 /// Checks the signature, then that the record agrees with its hash chains, its own digests
@@ -60,9 +62,10 @@ pub fn verify(envelope: &[u8], keys: &KeySet) -> Result<Verified, Flaw> {
     check_standing(&bundle)?;
     check_staging(&bundle)?;
     check_ways_out(&bundle)?;
+    let mandates = authority::mandates(&bundle)?;
     let events = Bundle::all_events(&bundle.events, &bundle.grants);
     let checkpoint = bundle.log.check(&bundle.operation.tenant, events, keys)?;
-    Ok(Verified { bundle, key_id, checkpoint })
+    Ok(Verified { bundle, key_id, checkpoint, mandates })
 }
 
 fn require(holds: bool, otherwise: &str) -> Result<(), Flaw> {
@@ -167,7 +170,10 @@ fn check_attempts(bundle: &Bundle) -> Result<(), Flaw> {
 fn check_review(bundle: &Bundle) -> Result<(), Flaw> {
     let operation = &bundle.operation;
     let mut seen = BTreeSet::from_iter(operation.chain.iter().map(|link| &link.holder));
+    let callers = operation.origin.iter().flat_map(|origin| &origin.callers);
+    let behind = BTreeSet::from_iter(callers.chain(operation.under.as_ref().map(|it| &it.by)));
     for approval in &operation.approvals {
+        require(!behind.contains(&approval.approver), "an approver is among those behind it")?;
         let recorded = has_event(bundle, "approved", Some(&approval.approver));
         require(recorded, "it has an approval that its events do not")?;
         require(

@@ -7,7 +7,7 @@ use std::{
 
 use clap::Args;
 use onceward_core::{Digest, Uuid, api::OperationFilter, operation::Operation};
-use onceward_evidence::{Approvers, Bundle, Flaw, KeySet, Receipt, Verified};
+use onceward_evidence::{Approvers, Bundle, Flaw, IssuedMandate, KeySet, Receipt, Verified};
 use serde_json::json;
 
 use super::{
@@ -88,10 +88,13 @@ pub(super) fn verify(Verify { file, keys, approvers, .. }: &Verify) -> Outcome {
     if let Some(receipt) = Receipt::verify(token, &keys) {
         return staged::verified(&receipt.map_err(|flaw| invalid(&flaw))?, approvers.as_ref());
     }
-    let Verified { bundle, key_id, checkpoint, .. } =
+    let Verified { bundle, key_id, checkpoint, mandates, .. } =
         onceward_evidence::verify(&envelope, &keys).map_err(|flaw| invalid(&flaw))?;
     let Bundle { exported_at, operation, not_established, .. } = &bundle;
     let mut established = established(&bundle);
+    established.extend(mandates.iter().map(|IssuedMandate { id, issuer, agent, .. }| {
+        format!("that its grants come out of mandate {id}, which {issuer} issued to {agent}")
+    }));
     if let Some(approvers) = approvers {
         let Operation { tenant, id, approvals, .. } = operation;
         approvers.check(tenant, *id, approvals).map_err(|flaw| invalid(&flaw))?;
@@ -104,6 +107,10 @@ pub(super) fn verify(Verify { file, keys, approvers, .. }: &Verify) -> Outcome {
     text.field("exported", exported_at);
     text.field("log", format!("{}, at {} entries", checkpoint.origin, checkpoint.size));
     text.heading("The record");
+    let issued = |it: &IssuedMandate| {
+        format!("issued by {} to {}, at {}", it.issuer, it.agent, it.issued_at)
+    };
+    text.fields("mandate", mandates.iter().map(issued));
     describe::review::authority(&mut text, operation);
     describe::operation::change(&mut text, operation);
     text.field("approvals", describe::review::approvals(operation));
@@ -117,7 +124,7 @@ pub(super) fn verify(Verify { file, keys, approvers, .. }: &Verify) -> Outcome {
     let verdict = json!({
         "verified": true, "keyId": key_id, "exportedAt": exported_at, "established": established,
         "notEstablished": not_established, "operation": operation,
-        "checkpoint": bundle.log.checkpoint,
+        "checkpoint": bundle.log.checkpoint, "mandates": mandates,
     });
     Ok(Report::new(&verdict, text, Exit::Done))
 }
