@@ -220,7 +220,7 @@ async fn the_stdio_bridge_withdraws_a_call_and_never_says_that_repeating_one_is_
     assert_eq!(desk.status(called.header("onceward-invocation")).await, "canceled");
 }
 
-async fn mcp(caller: &Caller, method: &str, params: Value) -> Value {
+pub(super) async fn mcp(caller: &Caller, method: &str, params: Value) -> Value {
     let post =
         caller.request("POST", "/mcp").header("accept", "application/json, text/event-stream");
     Reply::to(post.header("mcp-protocol-version", "2025-11-25").json(&request(method, params)))

@@ -7,8 +7,10 @@ mod example;
 mod gateway;
 mod installations;
 mod load;
+mod mandated;
 mod nodes;
 mod registry;
+mod tasks;
 mod tree;
 
 use onceward_testkit::{FaultProxy, FaultyAgent, PaymentApi, eventually, secret};
