@@ -3,6 +3,7 @@
 mod endings;
 mod events;
 mod example;
+mod incident;
 mod mandates;
 mod sessions;
 mod socket;
