@@ -123,6 +123,12 @@ pub(crate) fn select_operations(query: OperationQuery) -> Statement {
         (None, None) => "ORDER BY id DESC LIMIT $",
     };
     let settled = if query.unsettled { "unsettled_under IS NOT NULL" } else { "TRUE" };
+    // Nearly all are RESOLVED, so then any other index is a better start than that of lifecycles.
+    let is_narrowed = query.actor.is_some() || query.enrollment.is_some();
+    let lifecycle = match query.lifecycle {
+        Some(Lifecycle::Resolved) if is_narrowed => "AND lifecycle || '' = $",
+        _ => "AND lifecycle = $",
+    };
     Statement::new(format!("SELECT record FROM operations WHERE {settled}"))
         .with("AND call_digest = $", query.call)
         .with("AND connection = $", query.wrote_on)
@@ -130,7 +136,7 @@ pub(crate) fn select_operations(query: OperationQuery) -> Statement {
         .with("AND actor = $", query.actor)
         .with("AND enrollment = $", query.enrollment)
         .with("AND idempotency_key = $", query.idempotency_key)
-        .with("AND lifecycle = $", query.lifecycle.map(|lifecycle| lifecycle.to_string()))
+        .with(lifecycle, query.lifecycle.map(|lifecycle| lifecycle.to_string()))
         .with("AND unsettled_under = $", query.unsettled_under)
         .with("AND trace = $", query.trace)
         .with("AND fences = $", query.fences)

@@ -10,7 +10,7 @@ use crate::{
 };
 
 const CLIENTS: usize = 50;
-const READS: [&str; 17] = [
+const READS: [&str; 18] = [
     "/v1/me",
     "/v1/operations",
     "/v1/operations?cursor=OLD",
@@ -18,6 +18,7 @@ const READS: [&str; 17] = [
     "/v1/operations?lifecycle=UNKNOWN",
     "/v1/operations?lifecycle=DENIED&actor=agent&enrollment=credits",
     "/v1/operations?actor=idler",
+    "/v1/operations?lifecycle=RESOLVED&actor=idler",
     "/v1/operations?unacknowledged=true",
     "/v1/operations?idempotencyKey=absent",
     "/v1/operations/OLD",
