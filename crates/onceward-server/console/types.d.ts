@@ -159,6 +159,7 @@ interface Installation {
   version: string;
   status: string;
   grants: Record<string, string>;
+  workers?: string[];
   installedAt: string;
 }
 

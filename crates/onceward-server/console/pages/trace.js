@@ -1,4 +1,4 @@
-// The calls and operations that one first call led to, as a tree against time.
+// The calls, tasks and operations that one first call led to, as a tree against time.
 
 import { at, get } from "../api.js";
 import { h } from "../ui/dom.js";
@@ -9,12 +9,22 @@ import { outcome, statusOf } from "../ui/status.js";
 /** So that the briefest step can still be seen. */
 const NARROWEST_PERCENT = 0.8;
 
+/** @type {Record<string, {verb: string, page?: (id: string, name: string) => string}>} */
+const KINDS = {
+  operation: { verb: "proposed", page: (id) => at`#/operations/${id}` },
+  invocation: { verb: "called", page: (_, name) => at`#/agents/${name.split("@")[0] ?? ""}` },
+  task: { verb: "queued" },
+  mandate: { verb: "issued", page: (id) => at`#/mandates/${id}` },
+};
+
 /** @param {Visit} visit @returns {Promise<View>} */
 export async function trace(visit) {
   const cursor = visit.query.get("cursor");
   /** @type {Page<TraceItem>} */
   const { items, nextCursor } = await get(at`traces/${visit.id}`, { cursor });
-  const times = items.flatMap((item) => [item.startedAt, item.endedAt ?? item.startedAt]).map(Date.parse);
+  // A mandate may be weeks older than what happens under it.
+  const timed = items.filter((item) => item.kind !== "mandate");
+  const times = timed.flatMap((item) => [item.startedAt, item.endedAt ?? item.startedAt]).map(Date.parse);
   const start = Math.min(...times);
   // The scale ends with the last thing that happened, or an hour's review would flatten every call.
   const length = Math.max(1, Math.max(...times) - start);
@@ -30,11 +40,12 @@ export async function trace(visit) {
         return [step(item, own, start, length), branch(item.id, own)];
       });
 
-  const calls = items.filter((item) => item.kind === "invocation").length;
+  /** @param {string} kind */
+  const count = (kind) => items.filter((item) => item.kind === kind).length;
   const summary = [
-    calls > 0 && `${counted(calls, "call")} and `,
-    counted(items.length - calls, "operation"),
-    items[0] && [", begun by ", h("strong", items[0].by), " ", when(items[0].startedAt)],
+    count("invocation") > 0 && `${counted(count("invocation"), "call")} and `,
+    counted(count("operation"), "operation"),
+    timed[0] && [", begun by ", h("strong", timed[0].by), " ", when(timed[0].startedAt)],
   ];
   const scale =
     items.length > 0 &&
@@ -57,16 +68,15 @@ function step(
   start,
   length,
 ) {
-  const isOperation = kind === "operation";
-  const state = isOperation ? outcome({ lifecycle: status, commit }, code) : statusOf(status);
+  const { verb, page } = KINDS[kind] ?? { verb: "made" };
+  const state = kind === "operation" ? outcome({ lifecycle: status, commit }, code) : statusOf(status);
   const began = Date.parse(startedAt);
   const took = endedAt ? Date.parse(endedAt) - began : undefined;
-  const x = Math.min(100 - NARROWEST_PERCENT, (100 * (began - start)) / length);
+  const x = Math.min(100 - NARROWEST_PERCENT, (100 * Math.max(0, began - start)) / length);
   const width = took === undefined ? 100 - x : Math.max(NARROWEST_PERCENT, (100 * took) / length);
   const guides = lines.map((goesOn, level) =>
     h(`span.guide${goesOn ? ".goes-on" : ""}${level === lines.length - 1 ? ".elbow" : ""}`),
   );
-  const href = isOperation ? at`#/operations/${id}` : at`#/agents/${name.split("@")[0] ?? ""}`;
   return h(
     `li.step.${state.tone}`,
     { key: id, "aria-level": lines.length + 1 },
@@ -75,8 +85,8 @@ function step(
       guides,
       h(
         "div",
-        h("a.row-title", { href }, name),
-        h("p.soft", `${isOperation ? "proposed" : "called"} by ${by}`, code && ` · ${words(code)}`),
+        page ? h("a.row-title", { href: page(id, name) }, name) : h("span.row-title", name),
+        h("p.soft", `${verb} by ${by}`, code && ` · ${words(code)}`),
         refusedCalls.map((call) =>
           h("p.lacking", "Refused a call to ", h("bdi", call.agentId), `: ${words(call.code)}`),
         ),

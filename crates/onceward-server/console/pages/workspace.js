@@ -44,7 +44,7 @@ export async function workspace(visit) {
 }
 
 /** @param {Installation} installation @param {string} workspacePath */
-function installationRow({ id, agentId, version, status, grants, installedAt }, workspacePath) {
+function installationRow({ id, agentId, version, status, grants, workers, installedAt }, workspacePath) {
   const isEnabled = status === "enabled";
   const [verb, next] = isEnabled ? ["Disable", "disabled"] : ["Enable", "enabled"];
   const toggle = () =>
@@ -68,7 +68,10 @@ function installationRow({ id, agentId, version, status, grants, installedAt }, 
     status: statusOf(status),
     href: at`#/agents/${agentId}`,
     title: `${agentId}@${version}`,
-    detail: accepted.length > 0 ? ["Permissions:", accepted] : "No permissions",
+    detail: [
+      accepted.length > 0 ? ["Permissions:", accepted] : "No permissions",
+      !!workers?.length && h("span", `Queues tasks for ${workers.join(", ")}`),
+    ],
     aside: h(
       "div.actions",
       h("span", "Installed ", when(installedAt)),

@@ -4,11 +4,11 @@ import { words } from "./format.js";
 
 /** @type {Record<string, Tone>} */
 const TONES = {
-  ...tones("good", "committed converged matched succeeded active published enabled"),
+  ...tones("good", "committed converged matched succeeded completed active published enabled"),
   ...tones("bad", "DENIED rejected degraded mismatch failed killed revoked"),
   ...tones("warn", "UNKNOWN unknown unobserved timed_out interrupted escalated suspended disabled"),
   ...tones("wait", "PROPOSED AWAITING_APPROVAL REVALIDATING ADMITTED DISPATCH_RECORDED PENDING"),
-  ...tones("wait", "pending reserved running paused"),
+  ...tones("wait", "pending reserved running paused queued leased"),
 };
 
 /** @param {Tone} tone @param {string} states */
