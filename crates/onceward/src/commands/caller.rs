@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::{
     describe, input,
-    operations::Paging,
     output::{Exit, Outcome, Report, Text, Tone},
+    paging::Paging,
     session::Session,
 };
 

@@ -15,8 +15,8 @@ use serde_json::{Value, json};
 
 use super::{
     describe, input,
-    operations::Paging,
     output::{Exit, Failure, Outcome, Report, Text, Tone},
+    paging::Paging,
     session::Session,
 };
 

@@ -18,6 +18,7 @@ mod mcp;
 mod operations;
 mod outbox;
 pub(crate) mod output;
+mod paging;
 mod policy;
 mod profiles;
 mod propose;

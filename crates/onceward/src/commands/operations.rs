@@ -14,6 +14,7 @@ use super::{
     describe,
     follow::Patience,
     output::{Exit, Outcome, Report, Text, Tone},
+    paging::Paging,
     session::Session,
 };
 
@@ -55,19 +56,6 @@ pub(crate) struct List {
     key: Option<String>,
     #[command(flatten)]
     paging: Paging<Uuid>,
-}
-
-#[derive(Args)]
-pub(super) struct Paging<Cursor>
-where
-    Cursor: std::str::FromStr<Err: std::error::Error + Send + Sync> + Clone + Send + Sync + 'static,
-{
-    /// The size of a page, up to 200 [default: 50]
-    #[arg(long, value_name = "COUNT")]
-    pub(super) limit: Option<u32>,
-    /// Continue where an earlier page ended
-    #[arg(long)]
-    pub(super) cursor: Option<Cursor>,
 }
 
 fn lifecycle(name: &str) -> Result<Lifecycle, serde::de::value::Error> {

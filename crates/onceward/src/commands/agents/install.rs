@@ -12,8 +12,8 @@ use onceward_core::{
 use super::{Within, agent_and_rest, id};
 use crate::commands::{
     describe,
-    operations::Paging,
-    output::{Exit, Failure, Outcome, Report, Text},
+    output::{Exit, Failure, Outcome, Report},
+    paging::{Paging, listing},
     session::Session,
 };
 
@@ -120,8 +120,5 @@ pub(super) async fn list(List { within, paging }: List, session: &Session) -> Ou
             accepted,
         ]
     };
-    let mut text = Text::default();
-    text.table(["ID", "AGENT", "STATUS", "CHANGED", "ACCEPTED"], page.items.iter().map(row));
-    describe::next_page(&mut text, page.next_cursor.as_ref());
-    Ok(Report::new(&page, text, Exit::Done))
+    Ok(listing(&page, ["ID", "AGENT", "STATUS", "CHANGED", "ACCEPTED"], row))
 }

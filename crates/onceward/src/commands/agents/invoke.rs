@@ -17,8 +17,8 @@ use super::{Within, id};
 use crate::commands::{
     describe, grants,
     input::{self, Document},
-    operations::Paging,
     output::{Exit, Failure, Outcome, Report, Text, Tone},
+    paging::{Paging, listing},
     session::Session,
 };
 
@@ -163,10 +163,7 @@ pub(super) async fn list(List { within, agent, paging }: List, session: &Session
             code,
         ]
     };
-    let mut text = Text::default();
-    text.table(["ID", "WHEN", "BY", "AGENT", "STATUS", "DETAIL"], page.items.iter().map(row));
-    describe::next_page(&mut text, page.next_cursor.as_ref());
-    Ok(Report::new(&page, text, Exit::Done))
+    Ok(listing(&page, ["ID", "WHEN", "BY", "AGENT", "STATUS", "DETAIL"], row))
 }
 
 pub(super) async fn cancel(Cancel { id }: Cancel, session: &Session) -> Outcome {

@@ -10,7 +10,7 @@ use std::{process::ExitCode, str::FromStr};
 use clap::{Args, Subcommand};
 use onceward_core::agents::{InstallationStatus, PageFilter, check_version};
 
-use super::{input::id, operations::Paging, session::Remote};
+use super::{input::id, paging::Paging, session::Remote};
 
 #[derive(Subcommand)]
 pub(crate) enum AgentCommand {

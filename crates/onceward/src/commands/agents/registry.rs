@@ -17,8 +17,8 @@ use super::{Exact, agent_and_rest};
 use crate::commands::{
     describe,
     input::Document,
-    operations::Paging,
-    output::{Exit, Failure, Outcome, Report, Text},
+    output::{Exit, Failure, Outcome, Report},
+    paging::{Paging, listing},
     session::Session,
 };
 
@@ -165,8 +165,5 @@ fn table(page: &Page<Listing>) -> Report {
             skills,
         ]
     };
-    let mut text = Text::default();
-    text.table(["AGENT", "STATUS", "OWNER", "NAME", "SKILLS"], page.items.iter().map(row));
-    describe::next_page(&mut text, page.next_cursor.as_ref());
-    Report::new(page, text, Exit::Done)
+    listing(page, ["AGENT", "STATUS", "OWNER", "NAME", "SKILLS"], row)
 }

@@ -6,8 +6,8 @@ use onceward_core::agents::{Members, Workspace, WorkspaceRequest};
 use super::id;
 use crate::commands::{
     describe,
-    operations::Paging,
     output::{Exit, Outcome, Report, Text, Tone},
+    paging::{Paging, listing},
     session::Session,
 };
 
@@ -68,10 +68,7 @@ pub(super) async fn list(List { paging }: List, session: &Session) -> Outcome {
             describe::join(it.installed.keys(), ", "),
         ]
     };
-    let mut text = Text::default();
-    text.table(["ID", "OWNER", "MEMBERS", "AGENTS"], page.items.iter().map(row));
-    describe::next_page(&mut text, page.next_cursor.as_ref());
-    Ok(Report::new(&page, text, Exit::Done))
+    Ok(listing(&page, ["ID", "OWNER", "MEMBERS", "AGENTS"], row))
 }
 
 fn sheet(workspace: &Workspace) -> Report {

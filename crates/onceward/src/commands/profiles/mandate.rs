@@ -12,13 +12,14 @@ use onceward_core::{
 };
 use serde_json::{Value, json};
 
-use super::{List, One, listing, task::amounts};
+use super::{List, One, task::amounts};
 use crate::commands::{
     describe::{self, facts, join, moment, relative},
     follow::MOMENT,
     grants::amount,
     input::{self, Document},
     output::{Exit, Failure, Outcome, Report, Text, Tone},
+    paging::listing,
     session::{Remote, Session},
 };
 

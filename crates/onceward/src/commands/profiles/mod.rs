@@ -10,16 +10,11 @@ use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use onceward_client::Client;
-use onceward_core::{Uuid, api::Page, profiles::wire::ProfileFilter};
-use serde::{Serialize, de::DeserializeOwned};
+use onceward_core::{Uuid, profiles::wire::ProfileFilter};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{
-    describe,
-    operations::Paging,
-    output::{Exit, Failure, Report, Text},
-    session::Remote,
-};
+use super::{output::Failure, paging::Paging, session::Remote};
 
 #[derive(Subcommand)]
 pub(crate) enum ProfileCommand {
@@ -68,17 +63,6 @@ impl From<List> for ProfileFilter {
     fn from(List { status, paging: Paging { limit, cursor } }: List) -> Self {
         Self { status, queue: None, cursor, limit }
     }
-}
-
-fn listing<T: Serialize, const N: usize>(
-    page: &Page<T>,
-    titles: [&str; N],
-    row: impl Fn(&T) -> [String; N],
-) -> Report {
-    let mut text = Text::default();
-    text.table(titles, page.items.iter().map(row));
-    describe::next_page(&mut text, page.next_cursor.as_ref());
-    Report::new(page, text, Exit::Done)
 }
 
 /// The grant that was named, or else the only one that the caller holds.

@@ -12,12 +12,13 @@ use onceward_core::{
 };
 use serde_json::{Value, json};
 
-use super::{List, One, grant_to_lend, listing};
+use super::{List, One, grant_to_lend};
 use crate::commands::{
     describe::{facts, join, moment, relative},
     follow::MOMENT,
     input::{self, Document},
     output::{Exit, Failure, Outcome, Report, Text, Tone},
+    paging::listing,
     session::{Remote, Session},
     signing,
 };

@@ -18,13 +18,14 @@ use onceward_core::{
 };
 use serde_json::{Value, json};
 
-use super::{List, One, grant_to_lend, listing, request};
+use super::{List, One, grant_to_lend, request};
 use crate::commands::{
     describe::{join, moment, relative},
     follow::MOMENT,
     grants::amount,
     input::{self, Document},
     output::{Exit, Failure, Outcome, Report, Text, Tone},
+    paging::listing,
     session::{Remote, Session, TASK},
 };
 
