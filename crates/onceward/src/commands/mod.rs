@@ -29,6 +29,7 @@ mod signing;
 mod staged;
 mod tools;
 mod trace;
+mod verify;
 mod ways_out;
 
 use std::process::ExitCode;
@@ -94,7 +95,7 @@ pub(crate) enum ClientCommand {
     /// Print the server's public signing keys, as a JWKS
     Keys(Console),
     /// Check exported evidence, a receipt or a workflow run's trace, offline
-    Verify(evidence::Verify),
+    Verify(verify::Verify),
     /// Take checkpoints of the ledger, export it, and audit it
     #[command(subcommand)]
     Ledger(ledger::LedgerCommand),
@@ -147,7 +148,7 @@ impl ClientCommand {
             Self::Trace(command) => command.run(trace::trace).await,
             Self::Evidence(command) => command.run(evidence::export).await,
             Self::Keys(console) => console.finish(evidence::keys().await),
-            Self::Verify(command) => command.console.finish(evidence::verify(&command)),
+            Self::Verify(command) => command.console.finish(verify::verify(&command)),
             Self::Ledger(command) => command.run().await,
             Self::Policy(command) => command.run().await,
             Self::Explain(command) => command.run(policy::explain).await,

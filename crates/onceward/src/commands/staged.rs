@@ -7,12 +7,10 @@ use onceward_core::{
     Digest, Uuid,
     operation::{CommitRequest, Lifecycle},
 };
-use onceward_evidence::{Approvers, Receipt};
-use serde_json::json;
 
 use super::{
     describe,
-    evidence::{invalid, or_newest},
+    evidence::or_newest,
     follow::{MOMENT, Patience},
     output::{Exit, Failure, Outcome, Report, Text, Tone},
     review,
@@ -64,28 +62,4 @@ pub(super) async fn receipt(Fetch { id }: Fetch, session: &Session) -> Outcome {
     let mut text = Text::default();
     text.verbatim("", Tone::Plain, receipts.execution.as_ref().unwrap_or(&receipts.effect));
     Ok(Report::new(&receipts, text, Exit::Done))
-}
-
-/// Reports on a receipt whose own signature holds.
-pub(super) fn verified(receipt: &Receipt, approvers: Option<&Approvers>) -> Outcome {
-    let Receipt { tenant, operation_id, state, execution, .. } = receipt;
-    let approvals = execution.as_ref().map_or(&[][..], |execution| &execution.approvals);
-    if let Some(approvers) = approvers {
-        approvers.check(tenant, *operation_id, approvals).map_err(|flaw| invalid(&flaw))?;
-    }
-    let kind = if execution.is_some() { "execution" } else { "effect" };
-    let mut text =
-        Text::saying(Tone::Good, format!("Verified: {kind} receipt of operation {operation_id}"));
-    text.field("operation", &receipt.operation);
-    text.field("target", describe::target(&receipt.target));
-    text.fields("input", describe::facts(&receipt.input));
-    text.field("lifecycle", format!("{} (commit {})", state.lifecycle, state.commit));
-    text.fields("why", &receipt.reason);
-    text.field("settled", receipt.settled_at);
-    text.fields("actor", execution.as_ref().map(|execution| &execution.actor));
-    let label = if approvers.is_some() { "signed by" } else { "approved by" };
-    text.fields(label, approvals.iter().map(|approval| &approval.approver));
-    let verdict =
-        json!({ "verified": true, "approversChecked": approvers.is_some(), "receipt": receipt });
-    Ok(Report::new(&verdict, text, Exit::Done))
 }
