@@ -41,7 +41,7 @@ struct TermFlags {
     #[arg(long, value_name = "KEY=VALUE", value_parser = input::pair)]
     target: Vec<(String, String)>,
     /// Constrain an input: FIELD=PATTERN, where * is any text, or FIELD:=JSON, such as amount:='{"max":500}'
-    #[arg(long, value_name = "FIELD=PATTERN", value_parser = constraint)]
+    #[arg(long, value_name = "FIELD=PATTERN", value_parser = input::constraint)]
     allow: Vec<(String, Constraint)>,
     /// How long it lasts [default: 1h, or as long as its parent]
     #[arg(long, value_name = "DURATION")]
@@ -53,7 +53,7 @@ struct TermFlags {
     #[arg(long, value_name = "COUNT")]
     concurrent: Option<u64>,
     /// The most that may be spent of a named budget, such as cents=5000
-    #[arg(long, value_name = "NAME=AMOUNT", value_parser = amount)]
+    #[arg(long, value_name = "NAME=AMOUNT", value_parser = input::amount)]
     spend: Vec<(String, u64)>,
     /// Count commits and spend over this rolling window, not in total
     #[arg(long, value_name = "DURATION")]
@@ -85,20 +85,6 @@ pub(crate) struct Revoke {
     /// Revoke only this standing approval of it
     #[arg(long, value_name = "ID")]
     standing_approval: Option<Uuid>,
-}
-
-pub(super) fn constraint(argument: &str) -> Result<(String, Constraint), String> {
-    let (field, value) = input::typed_pair(argument)?;
-    let constraint = match value {
-        Value::String(like) => Constraint { like: Some(like), ..Constraint::default() },
-        other => serde_json::from_value(other).map_err(|error| error.to_string())?,
-    };
-    Ok((field, constraint))
-}
-
-pub(super) fn amount(argument: &str) -> Result<(String, u64), String> {
-    let (name, amount) = input::pair(argument)?;
-    Ok((name, amount.parse().map_err(|_| "the amount is a whole number, zero or more")?))
 }
 
 fn compensates(name: &str) -> Result<Compensates, serde::de::value::Error> {

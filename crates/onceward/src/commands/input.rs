@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use onceward_core::{agents::check_id, json};
+use onceward_core::{agents::check_id, json, scope::Constraint};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use serde_saphyr::{Spanned, UserMessageFormatter};
@@ -29,6 +29,22 @@ pub(super) fn typed_pair(argument: &str) -> Result<(String, Value), String> {
     let value = json::parse(text.as_bytes())
         .map_err(|why| format!("after `:=` comes JSON: {}; use `=` for text", why.message))?;
     Ok((key.into(), value))
+}
+
+/// Reads `FIELD=PATTERN`, or `FIELD:=JSON`.
+pub(super) fn constraint(argument: &str) -> Result<(String, Constraint), String> {
+    let (field, value) = typed_pair(argument)?;
+    let constraint = match value {
+        Value::String(like) => Constraint { like: Some(like), ..Constraint::default() },
+        other => serde_json::from_value(other).map_err(|error| error.to_string())?,
+    };
+    Ok((field, constraint))
+}
+
+/// Reads `NAME=AMOUNT`.
+pub(super) fn amount(argument: &str) -> Result<(String, u64), String> {
+    let (name, amount) = pair(argument)?;
+    Ok((name, amount.parse().map_err(|_| "the amount is a whole number, zero or more")?))
 }
 
 /// Reads a name that may go into a path.

@@ -14,7 +14,7 @@ use onceward_core::{
 use super::{
     describe,
     follow::MOMENT,
-    grants, input,
+    input,
     output::{Console, Exit, Failure, Outcome, Report, Text, Tone},
     session::Session,
     signing,
@@ -40,7 +40,7 @@ pub(crate) struct Approve {
     #[arg(long = "for", value_name = "DURATION", requires = "standing")]
     lasting: Option<Span>,
     /// Let one of their inputs differ: FIELD=PATTERN, or FIELD:=JSON, such as amount:='{"max":500}'
-    #[arg(long, value_name = "FIELD=PATTERN", value_parser = grants::constraint, requires = "standing")]
+    #[arg(long, value_name = "FIELD=PATTERN", value_parser = input::constraint, requires = "standing")]
     allow: Vec<(String, Constraint)>,
 }
 

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::{Within, id};
 use crate::commands::{
-    describe, grants,
+    describe,
     input::{self, Document},
     output::{Exit, Failure, Outcome, Report, Text, Tone},
     paging::{Paging, listing},
@@ -60,7 +60,7 @@ pub(crate) struct Invoke {
     #[arg(long, value_name = "COUNT")]
     commits: Option<u64>,
     /// The most that the whole trace may spend of a named budget, such as cents=5000
-    #[arg(long, value_name = "NAME=AMOUNT", value_parser = grants::amount)]
+    #[arg(long, value_name = "NAME=AMOUNT", value_parser = input::amount)]
     spend: Vec<(String, u64)>,
 }
 

@@ -16,7 +16,6 @@ use super::{List, One, task::amounts};
 use crate::commands::{
     describe::{self, facts, join, moment, relative},
     follow::MOMENT,
-    grants::amount,
     input::{self, Document},
     output::{Exit, Failure, Outcome, Report, Text, Tone},
     paging::listing,
@@ -104,7 +103,7 @@ pub(crate) struct Usage {
     /// The mandate
     id: Uuid,
     /// Such as tokens=1200
-    #[arg(required = true, value_name = "NAME=AMOUNT", value_parser = amount)]
+    #[arg(required = true, value_name = "NAME=AMOUNT", value_parser = input::amount)]
     used: Vec<(String, u64)>,
 }
 

@@ -22,7 +22,6 @@ use super::{List, One, grant_to_lend, request};
 use crate::commands::{
     describe::{join, moment, relative},
     follow::MOMENT,
-    grants::amount,
     input::{self, Document},
     output::{Exit, Failure, Outcome, Report, Text, Tone},
     paging::listing,
@@ -100,7 +99,7 @@ pub(crate) struct Checkpoint {
     #[arg(long, value_name = "DIGEST")]
     output_digest: Option<Digest>,
     /// What is consumed so far of a budget, such as tokens=1200
-    #[arg(long, value_name = "NAME=AMOUNT", value_parser = amount)]
+    #[arg(long, value_name = "NAME=AMOUNT", value_parser = input::amount)]
     consumed: Vec<(String, u64)>,
     /// A summary of the plan that remains
     #[arg(long, value_name = "TEXT")]
