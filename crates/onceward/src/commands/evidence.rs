@@ -27,13 +27,7 @@ pub(super) async fn export(Export { id, output }: Export, session: &Session) -> 
         return Ok(Report::Verbatim(envelope));
     };
     let name = path.to_string_lossy();
-    fs::write(&path, &envelope).map_err(|error| {
-        Failure::failed(
-            "OUTPUT_FAILED",
-            format!("cannot write {name}: {error}"),
-            "Name another file.",
-        )
-    })?;
+    fs::write(&path, &envelope).map_err(|error| Failure::unwritable(&path, &error))?;
     let mut text = Text::saying(Tone::Good, format!("Wrote the evidence to {name}"));
     text.field("next", "With the output of `onceward keys` in keys.json, anyone can run:");
     text.command("", &["verify", &name, "--keys", "keys.json"]);

@@ -77,12 +77,7 @@ pub(super) fn read_bytes(path: &Path, name: &str) -> Result<Vec<u8>, Failure> {
         }
         Ok(bytes)
     };
-    read().map_err(|error| {
-        Failure::usage(
-            format!("cannot read {name}: {error}"),
-            "Check that it names the right file.",
-        )
-    })
+    read().map_err(|error| Failure::unreadable(name, &error))
 }
 
 pub(super) fn read_text(path: &Path, name: &str) -> Result<String, Failure> {

@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use clap::Args;
@@ -103,10 +103,10 @@ impl Destination {
             return Ok(Sink::Stdout(console));
         };
         if path.exists() && !path.is_file() {
-            return Err(unwritable(&path, io::Error::other("it is not a regular file")));
+            return Err(Failure::unwritable(&path, &io::Error::other("it is not a regular file")));
         }
         let draft = NamedTempFile::new_in(path.parent().unwrap_or(&path));
-        Ok(Sink::File(draft.map_err(|error| unwritable(&path, error))?, path))
+        Ok(Sink::File(draft.map_err(|error| Failure::unwritable(&path, &error))?, path))
     }
 }
 
@@ -115,9 +115,10 @@ impl Sink {
     fn write(&mut self, bytes: &[u8]) -> Result<bool, Failure> {
         match self {
             Self::Stdout(console) => console.pass_on(bytes),
-            Self::File(draft, path) => {
-                draft.write_all(bytes).map(|()| true).map_err(|error| unwritable(path, error))
-            }
+            Self::File(draft, path) => draft
+                .write_all(bytes)
+                .map(|()| true)
+                .map_err(|error| Failure::unwritable(path, &error)),
         }
     }
 
@@ -125,11 +126,7 @@ impl Sink {
     fn close(self) -> Result<Option<String>, Failure> {
         let Self::File(draft, path) = self else { return Ok(None) };
         let kept = draft.as_file().sync_all().and_then(|()| Ok(draft.persist(&path)?));
-        kept.map(|_| Some(path.display().to_string())).map_err(|error| unwritable(&path, error))
+        kept.map(|_| Some(path.display().to_string()))
+            .map_err(|error| Failure::unwritable(&path, &error))
     }
-}
-
-fn unwritable(path: &Path, error: io::Error) -> Failure {
-    let detail = format!("cannot write {}: {error}", path.display());
-    Failure::failed("OUTPUT_FAILED", detail, "Name another file.")
 }

@@ -24,11 +24,14 @@ pub(super) fn checkpoints(paths: &[PathBuf]) -> Result<Vec<(String, Note)>, Fail
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let listed = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-    let mut entries = listed.map_err(|error| unreadable(folder, &error))?;
+    let mut entries = listed.map_err(|error| Failure::unreadable(folder.display(), &error))?;
     entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     entries.sort_by_key(fs::DirEntry::file_name);
     if entries.is_empty() {
-        return Err(unreadable(folder, &io::Error::other("it holds no checkpoint")));
+        return Err(Failure::unreadable(
+            folder.display(),
+            &io::Error::other("it holds no checkpoint"),
+        ));
     }
     Ok(entries.iter().map(fs::DirEntry::path).collect())
 }
@@ -57,7 +60,9 @@ impl Export {
         let source: Box<dyn BufRead> = if path == "-" {
             Box::new(io::stdin().lock())
         } else {
-            Box::new(BufReader::new(File::open(path).map_err(|error| unreadable(path, &error))?))
+            Box::new(BufReader::new(
+                File::open(path).map_err(|error| Failure::unreadable(path.display(), &error))?,
+            ))
         };
         let mut export = Self { path: path.into(), source, lines_read: 0 };
         let head = export.next()?.ok_or_else(|| export.malformed("the file is empty"))?;
@@ -70,7 +75,7 @@ impl Export {
             let mut line = Vec::new();
             let read = self.source.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line);
             self.lines_read += 1;
-            match read.map_err(|error| unreadable(&self.path, &error))? as u64 {
+            match read.map_err(|error| Failure::unreadable(self.path.display(), &error))? as u64 {
                 0 => return Ok(None),
                 MAX_LINE_BYTES => return Err(self.malformed("it is over 4 MiB")),
                 _ => {}
@@ -96,9 +101,4 @@ impl Export {
 /// The parser sees one line at a time, so its own line number is always 1.
 fn cause_of(error: &serde_json::Error) -> String {
     error.to_string().replace(" at line 1 column ", " at column ")
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> Failure {
-    let detail = format!("cannot read {}: {error}", path.display());
-    Failure::usage(detail, "Check that it names the right file.")
 }

@@ -1,6 +1,6 @@
 //! How a command ends when it has no result.
 
-use std::process::ExitCode;
+use std::{fmt::Display, io, path::Path, process::ExitCode};
 
 use onceward_client::Error;
 use onceward_core::{Code, Reason, Uuid, operation::Next};
@@ -69,6 +69,15 @@ impl Failure {
 
     pub(crate) fn unknown(detail: impl Into<String>, next: impl Into<String>) -> Self {
         Self { exit: Exit::Unknown, ..Self::failed("OUTCOME_UNKNOWN", detail, next) }
+    }
+
+    pub(crate) fn unreadable(name: impl Display, error: &io::Error) -> Self {
+        Self::usage(format!("cannot read {name}: {error}"), "Check that it names the right file.")
+    }
+
+    pub(crate) fn unwritable(path: &Path, error: &io::Error) -> Self {
+        let detail = format!("cannot write {}: {error}", path.display());
+        Self::failed("OUTPUT_FAILED", detail, "Name another file.")
     }
 
     /// For a request that changes something. If it may have done so, `check` says how to find out.
