@@ -36,6 +36,11 @@ impl Patience {
         self.wait || self.timeout.is_some()
     }
 
+    /// How long the server may hold its reply. One who waits sees each step instead.
+    pub(super) fn hold(self) -> Duration {
+        if self.waits() { Duration::ZERO } else { MOMENT }
+    }
+
     /// Follows the operation through its review to an outcome, if the user asked to wait.
     pub(super) async fn outcome(
         self,

@@ -1,9 +1,6 @@
 //! Proposing a change, so that running the command again after a failure cannot make a second.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use onceward_client::{FrozenProposal, ProposeError};
@@ -19,7 +16,7 @@ use serde_json::{Value, json};
 use super::{
     choice::{self, Unfilled},
     describe,
-    follow::{MOMENT, Patience},
+    follow::Patience,
     input,
     outbox::{Kept, Outbox},
     output::{Failure, Outcome, Text, Tone},
@@ -188,8 +185,7 @@ impl Sending {
             );
             console.progress(&Text::saying(Tone::Caution, note));
         }
-        let hold = if self.patience.waits() { Duration::ZERO } else { MOMENT };
-        let answer = match client.propose(&kept.proposal, hold).await {
+        let answer = match client.propose(&kept.proposal, self.patience.hold()).await {
             Ok(view) => Ok(view),
             Err(ProposeError::Invalid(error)) => Err(error.into()),
             Err(ProposeError::NotTaken(error)) if !kept.is_replay => return Err(error.into()),

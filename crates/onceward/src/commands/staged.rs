@@ -11,7 +11,7 @@ use onceward_core::{
 use super::{
     describe,
     evidence::or_newest,
-    follow::{MOMENT, Patience},
+    follow::Patience,
     output::{Exit, Failure, Outcome, Report, Text, Tone},
     review,
     session::Session,
@@ -50,8 +50,7 @@ pub(super) async fn commit(
         idempotency_key: key.unwrap_or(prepared.idempotency_key),
         command_hash: command_hash.unwrap_or(prepared.command_hash),
     };
-    let hold = if patience.waits() { Duration::ZERO } else { MOMENT };
-    let committed = session.client.commit(id, &request, hold).await;
+    let committed = session.client.commit(id, &request, patience.hold()).await;
     let view = committed.map_err(|error| Failure::of_write(error, review::check(id)))?;
     Ok(describe::operation::outcome(&patience.outcome(session, view).await?))
 }
