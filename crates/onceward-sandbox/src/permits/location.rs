@@ -45,11 +45,6 @@ impl Location {
         self.anchor
     }
 
-    /// How many `..` lead from the anchor to the first name.
-    pub fn ups(&self) -> usize {
-        self.ups
-    }
-
     /// The segments after the anchor and the `..`s.
     pub fn names(&self) -> &[String] {
         &self.names
