@@ -19,6 +19,7 @@ mod inputs;
 mod ledger;
 mod limits;
 mod mask;
+mod model;
 mod outcome;
 mod perform;
 mod preflight;

@@ -11,7 +11,7 @@ use onceward_sandbox::model::{Ending, Reply, Request, ToolCall, ToolResult, Turn
 use serde_json::{Value, json};
 
 use self::toolbox::{Offer, Toolbox};
-use super::infer::{answer, ask, fit, parse, provider_failure};
+use super::model::{answer, ask, fit, parse, provider_failure};
 use super::{Category, Failure, Step};
 use crate::check::Skill;
 use crate::expr::bytes;
