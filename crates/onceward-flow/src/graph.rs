@@ -124,6 +124,12 @@ impl Graph {
         self.nodes.get(task).map_or(&[], |node| &node.cleanups)
     }
 
+    /// The tasks that wait for `task` by an edge, then its cleanups.
+    pub(crate) fn consumers(&self, task: TaskIndex) -> impl Iterator<Item = TaskIndex> {
+        let scheduled = self.outgoing(task).iter().map(|edge| edge.consumer);
+        scheduled.chain(self.cleanups(task).iter().copied())
+    }
+
     /// The tasks that `task` names with `unwind`, in source order.
     pub(crate) fn cleans_up_after(&self, task: TaskIndex) -> &[TaskIndex] {
         self.nodes.get(task).map_or(&[], |node| &node.cleans_up_after)

@@ -10,7 +10,7 @@ use crate::builtin::Builtin;
 use crate::diagnostic::Span;
 use crate::expr::{Reference, Root, Template};
 use crate::graph::OBSERVED_FIELDS;
-use crate::syntax::{Task, TaskIndex, Verb};
+use crate::syntax::{Task, TaskIndex};
 
 /// What is being followed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -100,7 +100,7 @@ impl<'a> Flow<'a> {
         let fields = task.verb.templates().into_iter().filter(|field| Some(field.span) != key);
         let fields = fields.chain(audit.workflow.model_of(&task.verb));
         self.read(audit, Some(index), verb, fields.flat_map(Template::references));
-        if cargo == Cargo::Untrusted || !matches!(task.verb, Verb::Infer(_) | Verb::Agent(_)) {
+        if cargo == Cargo::Untrusted || !task.verb.asks_a_model() {
             self.link(verb, result, task.verb_span);
         }
         if let Some(fallback) = task.recover() {

@@ -25,16 +25,11 @@ pub(super) fn with_cleanups(graph: &Graph, tasks: usize) -> Vec<TaskIndex> {
                 *count == 0
             })
         };
-        wave = wave.iter().flat_map(|&task| consumers(graph, task)).filter(is_ready).collect();
+        wave = wave.iter().flat_map(|&task| graph.consumers(task)).filter(is_ready).collect();
         wave.sort_unstable();
     }
     order.extend(graph.order().iter().copied().chain(0..tasks));
     order.into_iter().collect()
-}
-
-fn consumers(graph: &Graph, task: TaskIndex) -> impl Iterator<Item = TaskIndex> {
-    let scheduled = graph.outgoing(task).iter().map(|edge| edge.consumer);
-    scheduled.chain(graph.cleanups(task).iter().copied())
 }
 
 pub(super) fn check(audit: &Audit<'_>, found: &mut Diagnostics) {
@@ -42,7 +37,7 @@ pub(super) fn check(audit: &Audit<'_>, found: &mut Diagnostics) {
     let mut pending: VecDeque<_> = origins.map(|(task, _)| (task, task)).collect();
     let mut downstream = HashMap::new();
     while let Some((task, origin)) = pending.pop_front() {
-        for consumer in consumers(audit.graph, task) {
+        for consumer in audit.graph.consumers(task) {
             downstream.entry(consumer).or_insert_with(|| {
                 pending.push_back((consumer, origin));
                 origin

@@ -8,7 +8,7 @@ use crate::suggest::{choose, quoted};
 
 const METHODS: [&str; 6] = ["GET", "POST", "PUT", "DELETE", "PATCH", "HEAD"];
 const BODIES: [&str; 3] = ["body", "form", "multipart"];
-const MAX_PARTS: usize = 64;
+pub(crate) const MAX_PARTS: usize = 64;
 const MAX_PAGES: u64 = 25;
 
 pub(super) fn check(call: &mut Call<'_>) {

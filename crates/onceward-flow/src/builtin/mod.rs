@@ -8,6 +8,7 @@ mod rules;
 pub(crate) mod signature;
 
 pub(crate) use self::arguments::check_call;
+pub(crate) use self::fetch::MAX_PARTS;
 
 macro_rules! builtins {
     ($($variant:ident = $name:literal,)*) => {

@@ -77,9 +77,7 @@ fn check_status_names(task: &Task, found: &mut Diagnostics) {
     let mut templates: Vec<&Template> = task.verb.templates();
     templates.extend(task.for_each.iter().flat_map(|for_each| for_each.items.templates()));
     templates.extend(task.recover().iter().flat_map(|fallback| fallback.templates()));
-    if let Some(When::Expression(condition)) = task.when.as_deref() {
-        templates.push(condition);
-    }
+    templates.extend(task.when_template());
     for whole in templates.into_iter().flat_map(Template::expressions) {
         whole.value.walk(&mut |expr| {
             let Expr::Relation(left, Relation::Equal | Relation::NotEqual | Relation::In, right) =
@@ -118,7 +116,7 @@ fn check_condition(
     budget: &mut usize,
     found: &mut Diagnostics,
 ) {
-    let Some(When::Expression(template)) = task.when.as_deref() else { return };
+    let Some(template) = task.when_template() else { return };
     let Some(condition) = template.sole() else { return };
     let (mut observed, mut parts) = (IndexMap::new(), 0);
     condition.walk(&mut |expr| {

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostics, Span};
 use crate::expr::{Reference, Root, Selector, Template};
 use crate::graph::{Graph, OBSERVED_FIELDS};
 use crate::suggest::{Suggestions, quoted};
-use crate::syntax::{Task, TaskIndex, When, Workflow};
+use crate::syntax::{Task, TaskIndex, Workflow};
 use crate::types::rules_out_in_schema;
 
 const BIND_FIRST: &str = "bind it under the task's `with:`, and read `with.NAME` here";
@@ -61,9 +61,7 @@ impl Names<'_> {
         let owner = Some(&owner);
 
         self.check_all(task.with.values().flat_map(|data| data.templates()), Place::With, owner);
-        if let Some(When::Expression(condition)) = task.when.as_deref() {
-            self.check_all([condition], Place::When, owner);
-        }
+        self.check_all(task.when_template(), Place::When, owner);
         let items = task.for_each.iter().flat_map(|for_each| for_each.items.templates());
         self.check_all(items, Place::Items, owner);
         self.check_all(task.verb.templates(), Place::Verb, owner);

@@ -19,7 +19,7 @@ pub use self::unknown::Unknown;
 pub(crate) use self::unknown::{Gap, Target};
 use crate::authority::Conduct;
 use crate::expr::Template;
-use crate::syntax::{SecretSource, Verb, Workflow};
+use crate::syntax::{SecretSource, Workflow};
 
 /// Entries in the form of a block's. A list that would be empty is left out.
 pub type Entries = BTreeMap<List, BTreeSet<String>>;
@@ -95,8 +95,8 @@ impl Radius {
 
     /// With no task's effects yet.
     pub(crate) fn new(workflow: &Workflow, declared: &Permits) -> Self {
-        let asks = |verb: &&Verb| matches!(verb, Verb::Infer(_) | Verb::Agent(_));
-        let models = workflow.tasks.values().map(|task| &task.verb).filter(asks).map(|verb| {
+        let verbs = workflow.tasks.values().map(|task| &task.verb);
+        let models = verbs.filter(|verb| verb.asks_a_model()).map(|verb| {
             workflow
                 .model_of(verb)
                 .and_then(Template::literal)

@@ -5,10 +5,10 @@
 
 use async_trait::async_trait;
 use serde_json::{Map, Value, json};
-use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::{Args, Category, Failure, Standing, Step};
+use crate::trace::sha256;
 
 pub(super) const INTENDED: &str = "operation_intended";
 const PROPOSED: &str = "operation_proposed";
@@ -81,7 +81,7 @@ pub(crate) async fn offers(step: &Step) -> Result<Vec<Offer>, Failure> {
 }
 
 fn key(step: &Step, call: &str) -> String {
-    let digest = hex::encode(Sha256::digest(format!("{}\n{call}", step.path())));
+    let digest = sha256(format!("{}\n{call}", step.path()));
     format!("run:{}:{digest:.32}", step.run_id())
 }
 

@@ -19,7 +19,7 @@ use crate::Checked;
 use crate::builtin::Builtin;
 use crate::expr::{Data, Root, Template};
 use crate::graph::{EdgeKind, Graph, OBSERVED_FIELDS};
-use crate::syntax::{Task, TaskIndex, Verb, When};
+use crate::syntax::{Task, TaskIndex};
 use crate::trace::{Event, Kind, Unit, sha256};
 
 pub(super) const HELD: &str = "NIKA-RESUME-001";
@@ -237,8 +237,7 @@ impl Frame {
     /// weak secret be guessed.
     pub(super) fn input_hash(&self, task: &Task, names: Names<'_>) -> String {
         let mut hash = Sha256::new();
-        let asks_a_model = matches!(task.verb, Verb::Infer(_) | Verb::Agent(_));
-        let model = self.checked.workflow.model.as_ref().filter(|_| asks_a_model);
+        let model = self.checked.workflow.model.as_ref().filter(|_| task.verb.asks_a_model());
         hash.update(model.and_then(Template::literal).unwrap_or_default());
         let templates = task.verb.templates().into_iter().chain(model);
         for expression in templates.flat_map(Template::expressions) {
@@ -263,8 +262,7 @@ fn with_dependants(graph: &Graph, mut tasks: Vec<TaskIndex>) -> HashSet<TaskInde
     let mut all = HashSet::new();
     while let Some(task) = tasks.pop() {
         if all.insert(task) {
-            tasks.extend(graph.outgoing(task).iter().map(|edge| edge.consumer));
-            tasks.extend(graph.cleanups(task));
+            tasks.extend(graph.consumers(task));
         }
     }
     all
@@ -279,9 +277,7 @@ fn values_read(checked: &Checked) -> HashSet<TaskIndex> {
             task.with.values().chain(task.recover()).chain(items).flat_map(Data::templates),
         );
         templates.extend(task.verb.templates());
-        if let Some(When::Expression(condition)) = task.when.as_deref() {
-            templates.push(condition);
-        }
+        templates.extend(task.when_template());
     }
     let references = templates.into_iter().flat_map(Template::references);
     let is_observed = |field| field == "error" || OBSERVED_FIELDS.contains(&field);

@@ -38,6 +38,14 @@ impl Task {
         self.after.iter().any(|(_, condition)| *condition == Condition::Unwind)
     }
 
+    /// Its `when`, unless that is absent or a literal.
+    pub(crate) fn when_template(&self) -> Option<&Template> {
+        match self.when.as_deref()? {
+            When::Expression(template) => Some(template),
+            When::Literal(_) => None,
+        }
+    }
+
     pub(crate) fn recover(&self) -> Option<&Data> {
         match &self.on_error.as_ref()?.action {
             Recovery::Recover(fallback) => Some(fallback),

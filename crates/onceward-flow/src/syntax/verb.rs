@@ -151,6 +151,10 @@ impl Verb {
         all
     }
 
+    pub(crate) fn asks_a_model(&self) -> bool {
+        matches!(self, Self::Infer(_) | Self::Agent(_))
+    }
+
     pub(crate) fn schema(&self) -> Option<&Spanned<Value>> {
         match self {
             Self::Infer(Infer { schema, .. }) | Self::Agent(Agent { schema, .. }) => {

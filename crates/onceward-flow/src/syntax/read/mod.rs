@@ -13,7 +13,7 @@ pub(crate) use self::permits::read_permits;
 use super::{Clock, Entropy, Task, Workflow};
 use crate::code::Code;
 use crate::diagnostic::{Diagnostics, Span, Spanned};
-use crate::expr::Template;
+use crate::expr::{OPENER, Template};
 use crate::suggest::quoted;
 use crate::yaml::{Field, Kind, Node, Reader, Refusal};
 
@@ -85,6 +85,10 @@ fn named<T>(
 fn template(reader: &mut Reader<'_>, field: Field<'_>) -> Option<Template> {
     let text = reader.str(field)?;
     Some(Template::parse(text, field.node.source, field.node.span, reader.found))
+}
+
+fn is_computed(field: Field<'_>) -> bool {
+    field.node.as_str().is_some_and(|text| text.contains(OPENER))
 }
 
 /// Reports a name that is not a lower-case letter and then letters, digits and `joiner`.

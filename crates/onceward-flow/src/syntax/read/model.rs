@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{template, verb};
+use super::{is_computed, template, verb};
 use crate::code::Code;
 use crate::diagnostic::Spanned;
 use crate::expr::{Data, OPENER, Template};
@@ -123,10 +123,6 @@ fn schema(reader: &mut Reader<'_>, field: Field<'_>) -> Option<Spanned<Value>> {
     let Some(problem) = schema_problem(&schema) else { return Some(field.key.with(schema)) };
     let remedy = "write JSON Schema 2020-12 that refers to no other document, or use `returns`";
     reader.refuse(field.key, format!("the schema is not valid: {problem}"), remedy)
-}
-
-fn is_computed(field: Field<'_>) -> bool {
-    field.node.as_str().is_some_and(|text| text.contains(OPENER))
 }
 
 fn limit(reader: &mut Reader<'_>, field: Field<'_>) -> Option<Data> {

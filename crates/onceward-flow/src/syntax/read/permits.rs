@@ -1,8 +1,8 @@
 //! The shape of the `permits:` block.
 
+use super::is_computed;
 use crate::code::Code;
 use crate::diagnostic::{Diagnostics, Spanned};
-use crate::expr::OPENER;
 use crate::syntax::{ExecPermit, PermitsBlock};
 use crate::yaml::{Field, Kind, Node, Reader, Record};
 
@@ -34,7 +34,7 @@ pub(crate) fn read_permits(root: &Node<'_>, found: &mut Diagnostics) -> Option<P
 }
 
 fn section<'a>(reader: &mut Reader<'_>, field: Field<'a>, keys: &[&str]) -> Option<Record<'a>> {
-    if !is_template(field) {
+    if !is_computed(field) {
         return reader.record(field, keys);
     }
     let message = format!("`{}` is a template", field.name);
@@ -42,14 +42,10 @@ fn section<'a>(reader: &mut Reader<'_>, field: Field<'a>, keys: &[&str]) -> Opti
     reader.under(Code::TEMPLATED_PERMIT).refuse(field.span(), message, remedy)
 }
 
-fn is_template(field: Field<'_>) -> bool {
-    field.node.as_str().is_some_and(|text| text.contains(OPENER))
-}
-
 fn entries(reader: &mut Reader<'_>, field: Option<Field<'_>>) -> Vec<Spanned<String>> {
     match field {
         None => Vec::new(),
-        Some(field) if is_template(field) => Vec::from_iter(reader.text(field)),
+        Some(field) if is_computed(field) => Vec::from_iter(reader.text(field)),
         Some(field) => reader.texts(field),
     }
 }

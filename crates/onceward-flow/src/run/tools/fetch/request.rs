@@ -7,11 +7,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Fetch, failed, unanswered};
+use crate::builtin::MAX_PARTS;
 use crate::expr::bytes;
 use crate::run::tools::files::{failure, text_of, with_files};
 use crate::run::{Failure, Step};
 
-const MAX_PARTS: usize = 64;
 const METHODS: [Method; 6] =
     [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
 
