@@ -16,7 +16,7 @@ use tokio::sync::Semaphore;
 use uuid::Uuid;
 
 use super::clock::{Clock, Entropy, Random};
-use super::history::Fingerprint;
+use super::fingerprint::Fingerprint;
 use super::ledger::Ledger;
 use super::limits::{self, Budget};
 use super::mask::Masker;

@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde_json::Value;
 use uuid::Uuid;
 
+use super::fingerprint::Fingerprint;
 use super::governed::INTENDED;
 use super::outcome::{Cause, Outcome, Period};
 use super::{Category, Failure, Standing};
@@ -16,13 +17,6 @@ use crate::trace::{Entry, Flaw, Kind, Reader, Tail, Unit};
 
 /// The kinds of event that a step may ask for again.
 const REMEMBERED: [&str; 3] = ["operation_", "approval_", "child_"];
-
-/// Hashes of what a step is, and of the values that it was given.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Fingerprint {
-    pub(super) definition: String,
-    pub(super) input: String,
-}
 
 /// The last time that a step was started.
 #[derive(Clone, Default)]

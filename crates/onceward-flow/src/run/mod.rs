@@ -11,6 +11,7 @@ mod clock;
 mod console;
 mod exec;
 mod failure;
+mod fingerprint;
 mod frame;
 mod governed;
 mod history;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::history::Fingerprint;
+use super::fingerprint::Fingerprint;
 use super::outcome::{Cause, Outcome, Payload};
 use super::resume::Precedent;
 use super::scope::Names;

@@ -8,19 +8,18 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
+use super::fingerprint::Fingerprint;
 use super::frame::Frame;
-use super::history::{Fingerprint, History, Past};
+use super::history::{History, Past};
 use super::outcome::Outcome;
-use super::scope::Names;
 use super::{Category, Failure, Standing, tools};
 use crate::Checked;
 use crate::builtin::Builtin;
 use crate::expr::{Data, Root, Template};
 use crate::graph::{EdgeKind, Graph, OBSERVED_FIELDS};
 use crate::syntax::{Task, TaskIndex};
-use crate::trace::{Event, Kind, Unit, sha256};
+use crate::trace::{Event, Kind, Unit};
 
 pub(super) const HELD: &str = "NIKA-RESUME-001";
 
@@ -217,36 +216,6 @@ impl Frame {
             others.any(|task| history.finished(&task.id).is_none())
         };
         self.run.answers.contains_key(&self.path(unit)) || expired && is_still_needed()
-    }
-
-    /// Covers the task as written, and what it takes from other files.
-    pub(super) fn definition_hash(&self, index: TaskIndex, task: &Task) -> String {
-        let mut definition = task.definition.clone();
-        definition.sort_all_objects();
-        let mut hash = Sha256::new_with_prefix(definition.to_string());
-        let children = self.checked.children.get(&index).map(|child| child.with_descendants());
-        let skills = self.checked.skills.get(&index).into_iter().flatten();
-        let sources = children.into_iter().flatten().map(|child| &*child.source);
-        for text in sources.chain(skills.map(|skill| skill.body.as_str())) {
-            hash.update(sha256(text.replace("\r\n", "\n")));
-        }
-        hex::encode(hash.finalize())
-    }
-
-    /// Covers every value that goes into the verb. They are masked first, or the hash would let a
-    /// weak secret be guessed.
-    pub(super) fn input_hash(&self, task: &Task, names: Names<'_>) -> String {
-        let mut hash = Sha256::new();
-        let model = self.checked.workflow.model.as_ref().filter(|_| task.verb.asks_a_model());
-        hash.update(model.and_then(Template::literal).unwrap_or_default());
-        let templates = task.verb.templates().into_iter().chain(model);
-        for expression in templates.flat_map(Template::expressions) {
-            if let Ok(value) = expression.value.evaluate(&names) {
-                hash.update(self.run.masker.value(&value).to_string());
-            }
-            hash.update("\n");
-        }
-        hex::encode(hash.finalize())
     }
 }
 
