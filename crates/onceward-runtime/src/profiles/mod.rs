@@ -2,6 +2,7 @@
 
 mod endings;
 mod events;
+mod leases;
 mod mandates;
 mod sessions;
 mod tasks;
