@@ -7,6 +7,7 @@ mod member;
 mod offer;
 mod operation_type;
 mod tenant;
+mod validation;
 
 use std::collections::BTreeMap;
 
