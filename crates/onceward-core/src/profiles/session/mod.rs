@@ -2,6 +2,7 @@
 
 mod frame;
 mod lifecycle;
+mod open;
 mod round;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,7 +13,8 @@ use uuid::Uuid;
 
 pub use self::{
     frame::{Fencing, Frame, MAX_FRAME_BYTES, Motion, Relayed, Sent},
-    lifecycle::{PROTOCOL, SessionRequest, announce, cancel, send},
+    lifecycle::{announce, cancel, send},
+    open::{PROTOCOL, SessionRequest},
     round::{Barrier, Lock, Round},
 };
 use super::{Bond, Under, involving, ledgered::Ledgered, not_found, resting_on, with_status};
