@@ -6,19 +6,14 @@ use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
-use super::{Callee, Origin, holder};
+use super::{Callee, Origin, Tree, holder};
 use crate::{
     Code, Digest, Reason, Time, Writes,
-    grant::Spend,
-    json::never_blank,
     ledger::Head,
     profiles::mandate::Cause,
     record::{Filed, Filing, Records, label},
     rules::{Principal, Tenant},
 };
-
-/// So that a trace can list them all at once.
-const MAX_TASKS: u32 = 128;
 
 #[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -98,31 +93,6 @@ pub enum InvocationStatus {
 pub struct RefusedCall {
     pub agent_id: String,
     pub code: Code,
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
-pub struct Tree {
-    pub budget: Budget,
-    pub invocations: u32,
-    /// How many its agents have queued.
-    #[serde(default)]
-    pub tasks: u32,
-    /// Input and output. A running invocation counts with its whole `outputLimit`.
-    pub bytes: u64,
-    /// Operations that were claimed, whatever came of them.
-    pub commits: u64,
-    #[schema(value_type = BTreeMap<String, u64>)]
-    pub spend: Spend,
-}
-
-/// What all the operations in one trace may take, beside each grant's own limits.
-#[derive(Clone, Debug, Default, Deserialize, Serialize, ToSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Budget {
-    #[serde(deserialize_with = "never_blank", skip_serializing_if = "Option::is_none")]
-    pub commits: Option<u64>,
-    #[schema(value_type = BTreeMap<String, u64>)]
-    pub spend: Spend,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, IntoParams)]
@@ -233,39 +203,6 @@ impl Invocation {
     ) -> Result<&'a Self, Reason> {
         let found = records.get::<Self>(id).filter(|found| found.is_visible_to(caller, tenant));
         found.ok_or_else(|| Code::NotFound.because("you can see no invocation with that id"))
-    }
-
-    /// A root with one more operation charged to its tree, if the budget has room for it.
-    pub(crate) fn charged(&self, spend: &Spend) -> Result<Self, Reason> {
-        let mut root = self.clone();
-        let Some(tree) = &mut root.tree else { return Ok(root) };
-        let full = |most: u64, unit: &str| {
-            let trace = self.trace_id;
-            Code::BudgetExhausted.because(format!("trace {trace} may take only {most} {unit}"))
-        };
-        tree.commits = tree.commits.saturating_add(1);
-        if let Some(most) = tree.budget.commits.filter(|most| tree.commits > *most) {
-            return Err(full(most, "commits"));
-        }
-        for (unit, amount) in spend {
-            let total = tree.spend.entry(unit.clone()).or_default();
-            *total = total.saturating_add(*amount);
-            if let Some(most) = tree.budget.spend.get(unit).filter(|most| *total > **most) {
-                return Err(full(*most, unit));
-            }
-        }
-        Ok(root)
-    }
-
-    /// A root with one more task counted in its tree, if that has room for it.
-    pub(crate) fn with_another_task(&self) -> Result<Self, Reason> {
-        let mut root = self.clone();
-        let Some(tree) = root.tree.as_mut().filter(|tree| tree.tasks < MAX_TASKS) else {
-            let message = format!("a trace has at most {MAX_TASKS} tasks");
-            return Err(Code::CallLimitExceeded.because(message));
-        };
-        tree.tasks += 1;
-        Ok(root)
     }
 
     pub(super) fn record(

@@ -16,6 +16,7 @@ mod registry;
 mod release;
 mod trace;
 mod traceparent;
+mod tree;
 mod version;
 mod wire;
 mod workspace;
@@ -26,13 +27,14 @@ pub use self::{
     ending::{Cancellation, Outcome, Output, close_orphans, end, renew},
     install::InstallationChange,
     installation::{InstallRequest, Installation, InstallationStatus, UpgradeRequest},
-    invocation::{Budget, Invocation, InvocationFilter, InvocationStatus, RefusedCall, Tree},
+    invocation::{Invocation, InvocationFilter, InvocationStatus, RefusedCall},
     origin::{Callee, Origin},
     permission::Permission,
     registry::{Agent, AgentFilter, Registration, Shift},
     release::{AgentLimits, Hosting, Listing, Release, ReleaseStatus, ReleaseView, Source},
     trace::{TraceItem, TraceKind},
     traceparent::Traceparent,
+    tree::{Budget, Tree},
     version::check as check_version,
     wire::{InvocationReport, InvocationRequest, PageFilter, Publication, StatusChange},
     workspace::{Members, Pin, Workspace, WorkspaceRequest},
