@@ -52,15 +52,7 @@ impl Runtime {
                 operation::derived_key(digest, last.as_ref())
             }
         };
-        let proposal = Proposal {
-            operation,
-            target,
-            input,
-            grant_ref: None,
-            break_glass: None,
-            staged: false,
-            idempotency_key,
-        };
+        let proposal = Proposal::new(operation, target, input, idempotency_key);
         self.submit(caller, proposal, Choice::AnyWithRoom, wait).await
     }
 

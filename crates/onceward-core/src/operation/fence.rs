@@ -49,15 +49,9 @@ impl Operation {
     pub fn fence(&self, id: Uuid, caller: &Principal, rules: &Rules) -> Result<Self, Reason> {
         let tenant = rules.tenant(&caller.tenant)?;
         self.check_fencer(&caller.name, tenant)?;
-        let proposal = Proposal {
-            operation: TYPE.into(),
-            target: self.target.clone(),
-            input: Input::from_iter([("fencesOperationId".into(), json!(self.id))]),
-            grant_ref: None,
-            break_glass: None,
-            staged: false,
-            idempotency_key: format!("fence:{id}"),
-        };
+        let input = Input::from_iter([("fencesOperationId".into(), json!(self.id))]);
+        let proposal =
+            Proposal::new(TYPE.into(), self.target.clone(), input, format!("fence:{id}"));
         let unspent = |enrolled| Enrolled { spends: Spend::new(), ..enrolled };
         let assurance = Assurance {
             compensation_restores: None,

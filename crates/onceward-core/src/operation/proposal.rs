@@ -54,6 +54,19 @@ pub(crate) fn check_key(key: &str) -> Result<(), Reason> {
 }
 
 impl Proposal {
+    /// One that names no grant, breaks no glass and does not ask to be staged.
+    pub fn new(operation: String, target: Target, input: Input, idempotency_key: String) -> Self {
+        Self {
+            operation,
+            target,
+            input,
+            grant_ref: None,
+            break_glass: None,
+            staged: false,
+            idempotency_key,
+        }
+    }
+
     /// Enough to look the key up. A replay needs no more: its type may have changed since.
     pub fn check_key(&self) -> Result<(), Reason> {
         check_key(&self.idempotency_key)

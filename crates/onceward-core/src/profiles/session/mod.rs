@@ -233,15 +233,8 @@ impl Session {
         };
         let (grant_ref, (_, idempotency_key)) =
             (self.grants.last().copied(), Self::operation_key(self.id, epoch));
-        let proposal = Proposal {
-            operation,
-            target,
-            input,
-            grant_ref,
-            break_glass: None,
-            staged: false,
-            idempotency_key,
-        };
+        let proposal =
+            Proposal { grant_ref, ..Proposal::new(operation, target, input, idempotency_key) };
         Some((under.principal(self.tenant.clone()), proposal))
     }
 }

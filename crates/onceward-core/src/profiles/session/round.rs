@@ -93,18 +93,8 @@ impl Session {
         tenant: &Tenant,
     ) -> Result<Value, Reason> {
         self.check_undecided(epoch)?;
-        let (Motion { operation, target, input }, idempotency_key) =
-            (motion.clone(), String::new());
-        Proposal {
-            operation,
-            target,
-            input,
-            grant_ref: None,
-            break_glass: None,
-            staged: false,
-            idempotency_key,
-        }
-        .validate(tenant)?;
+        let Motion { operation, target, input } = motion.clone();
+        Proposal::new(operation, target, input, String::new()).validate(tenant)?;
         let (keys, digest) = (tenant.keys_of(by), motion.digest());
         if signed.is_some() || !keys.is_empty() {
             signature::check(signed, &motion.vote_statement(self.id, epoch, by), by, keys)?;
