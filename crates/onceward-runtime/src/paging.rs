@@ -14,8 +14,12 @@ pub(crate) fn size(limit: Option<u32>, filters: &[(&str, &Option<String>)]) -> R
             return Err(Code::InvalidRequest.because(format!("{name}: has a control character")));
         }
     }
-    let size = Some(limit.unwrap_or(DEFAULT_SIZE)).filter(|size| (1..=MAX_SIZE).contains(size));
-    size.ok_or_else(|| Code::InvalidRequest.because(format!("limit: from 1 to {MAX_SIZE}")))
+    size_within(limit.unwrap_or(DEFAULT_SIZE), MAX_SIZE)
+}
+
+pub(crate) fn size_within(limit: u32, most: u32) -> Result<u32, Reason> {
+    let size = Some(limit).filter(|size| (1..=most).contains(size));
+    size.ok_or_else(|| Code::InvalidRequest.because(format!("limit: from 1 to {most}")))
 }
 
 /// Makes a page from up to one more item than `size`; that one shows that another page follows.

@@ -48,9 +48,7 @@ impl Runtime {
     ) -> Result<Page<LogEntry>, Reason> {
         const MOST: u32 = LedgerFilter::MAX_LIMIT;
         let (tenant, log) = (self.overseen_by(caller)?, self.store.log());
-        let size = Some(limit.unwrap_or(MOST)).filter(|size| (1..=MOST).contains(size));
-        let size =
-            size.ok_or_else(|| Code::InvalidRequest.because(format!("limit: from 1 to {MOST}")))?;
+        let size = paging::size_within(limit.unwrap_or(MOST), MOST)?;
 
         let mut entries = log.entries(tenant, cursor.unwrap_or(0), size + 1).await?;
         let ids = entries.iter().map(|entry| TileId::of_leaf(entry.index).0).collect();
