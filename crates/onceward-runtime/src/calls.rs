@@ -105,7 +105,7 @@ impl Runtime {
             ..OperationQuery::default()
         };
         let latest_write = self.store.operations(query).await?.pop();
-        let now = self.store.read(Reads::default()).await?.now;
+        let now = self.now().await?;
         Ok(operation.repeat_attaches_to(latest_write.as_ref(), now).cloned())
     }
 }

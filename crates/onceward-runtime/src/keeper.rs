@@ -27,7 +27,7 @@ impl Runtime {
 
     /// Says whether more may be due.
     async fn tend_due(&self) -> Result<bool, Reason> {
-        let due_by = Some(self.store.read(Reads::default()).await?.now);
+        let due_by = Some(self.now().await?);
         let query = RecordQuery { due_by, limit: PER_TRANSACTION, ..RecordQuery::default() };
         let due = self.store.records(query).await?.0;
         let (plain, with_grants): (Vec<_>, Vec<_>) =

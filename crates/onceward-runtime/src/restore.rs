@@ -29,7 +29,7 @@ impl Runtime {
 
         let newest = OperationQuery { limit: 1, ..OperationQuery::default() };
         let gap_from = runtime.store.operations(newest).await?.pop().map(|last| last.created_at);
-        let gap_until = runtime.store.read(Reads::default()).await?.now;
+        let gap_until = runtime.now().await?;
         let since = gap_from.map_or("the beginning".into(), |from| from.to_string());
         let gap = format!(
             "the store was restored from a backup and may lack anything from {since} to \

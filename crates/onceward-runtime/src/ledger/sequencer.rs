@@ -6,7 +6,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use onceward_core::{Reads, Reason, Span, Time};
+use onceward_core::{Reason, Span, Time};
 use onceward_evidence::log::{Checkpoint, leaf_hash};
 use tokio::time::{sleep, timeout};
 
@@ -92,7 +92,7 @@ impl Runtime {
         loop {
             // The backup may be older than every key that is still trusted.
             let mut tip = self.unverified_tip(tenant).await?;
-            let now = self.store.read(Reads::default()).await?.now;
+            let now = self.now().await?;
             let at = tip.origin.restored_at.map_or(now, |last| now.max(last + Span::millis(1)));
             tip.origin.restored_at = Some(at);
             if self.extend(tip, Vec::new()).await? {

@@ -76,7 +76,7 @@ impl Runtime {
                 tenant: Some(caller.tenant.clone()),
                 folder: Some(queue.into()),
                 words: Some(vec![Task::open_to(&caller.name)]),
-                ready_by: Some(self.store.read(Reads::default()).await?.now),
+                ready_by: Some(self.now().await?),
                 limit,
                 ..RecordQuery::default()
             };

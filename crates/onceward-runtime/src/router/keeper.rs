@@ -27,7 +27,7 @@ impl AgentRouter {
     }
 
     async fn tend(&self) -> Result<(), Reason> {
-        let now = self.runtime.store.read(Reads::default()).await?.now;
+        let now = self.runtime.now().await?;
         let mut flights = self.flights.all();
         self.stop_what_has_ended(&flights).await?;
 
