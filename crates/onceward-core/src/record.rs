@@ -123,7 +123,7 @@ impl Record {
             match record {
                 Self::Task(task) => task.lose_grant(reason.clone(), snapshot, &mut writes),
                 Self::Session(session) => session.lose_grant(snapshot, &mut writes),
-                Self::Mandate(mandate) => mandate.lose_grant(reason.clone(), snapshot, &mut writes),
+                Self::Mandate(mandate) => mandate.end_for(reason.clone(), snapshot, &mut writes),
                 _ => {}
             }
         }

@@ -161,7 +161,7 @@ impl WorkspaceRequest {
         }
         check_id("id", &id)?;
         tenant.check_person(&owner).map_err(|why| invalid("owner", why))?;
-        check_members(&members, tenant)?;
+        tenant.check_registered("members", &members)?;
         if snapshot.records.get::<Workspace>(&id).is_some() {
             return Err(Code::AlreadyExists.because(format!("there is a workspace called {id}")));
         }
@@ -191,13 +191,8 @@ impl Members {
         rules.check_active(snapshot.configuration)?;
         let tenant = rules.tenant(&caller.tenant)?;
         let workspace = Workspace::managed(&snapshot.records, id, caller, tenant)?.clone();
-        check_members(&self.members, tenant)?;
+        tenant.check_registered("members", &self.members)?;
         let changed = Workspace { members: self.members, ..workspace };
         Ok(changed.record(snapshot.now, "members_changed", &caller.name))
     }
-}
-
-fn check_members(members: &BTreeSet<String>, tenant: &Tenant) -> Result<(), Reason> {
-    let stranger = members.iter().find(|name| tenant.identity(name).is_none());
-    stranger.map_or(Ok(()), |name| Err(invalid("members", format!("{name:?} is not registered"))))
 }

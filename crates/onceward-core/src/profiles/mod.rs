@@ -223,13 +223,11 @@ pub(crate) fn check_parties(
     parties: &BTreeSet<String>,
     tenant: &Tenant,
 ) -> Result<(), Reason> {
-    if let Some(stranger) = parties.iter().find(|name| tenant.identity(name).is_none()) {
-        Err(invalid(field, format!("{stranger:?} is not registered")))
-    } else if parties.len() > MAX_PARTIES {
-        Err(invalid(field, format!("there are at most {MAX_PARTIES}")))
-    } else {
-        Ok(())
+    tenant.check_registered(field, parties)?;
+    if parties.len() > MAX_PARTIES {
+        return Err(invalid(field, format!("there are at most {MAX_PARTIES}")));
     }
+    Ok(())
 }
 
 /// The grant of a task or a session: its parent's scope, and limits that hold beside its parent's.

@@ -11,6 +11,7 @@ use crate::{
     grant::{Grant, Terms},
     notice::Subscription,
     policy::Policy,
+    reason::invalid,
     scope::{Target, TargetPattern},
     signature::SshKey,
 };
@@ -108,12 +109,12 @@ impl Tenant {
 
     /// The enrollment of `target`, if that names one real thing.
     pub fn readable(&self, operation: &String, target: &Target) -> Result<&Enrollment, Reason> {
-        let invalid = |why: String| Code::InvalidRequest.because(why);
+        let flawed = |why: String| Code::InvalidRequest.because(why);
         if let Some((key, _)) = target.iter().find(|(_, value)| *value == "*") {
-            return Err(invalid(format!("{key} takes any value; give one in `target` to read it")));
+            return Err(flawed(format!("{key} takes any value; give one in `target` to read it")));
         }
-        let kind = self.types.get(operation).map_err(invalid)?;
-        kind.check_target(target).map_err(|mistake| invalid(mistake.to_string()))?;
+        let kind = self.types.get(operation).map_err(flawed)?;
+        kind.check_target(target).map_err(|mistake| flawed(mistake.to_string()))?;
         let enrolled = self.enrollment(operation, target).map(|(_, enrollment)| enrollment);
         enrolled.ok_or_else(|| Code::OutOfScope.because("no enrollment covers this target"))
     }
@@ -158,10 +159,19 @@ impl Tenant {
         }
     }
 
+    pub(crate) fn check_registered(
+        &self,
+        field: &str,
+        names: &BTreeSet<String>,
+    ) -> Result<(), Reason> {
+        let stranger = names.iter().find(|name| self.identity(name).is_none());
+        stranger.map_or(Ok(()), |name| Err(invalid(field, format!("{name:?} is not registered"))))
+    }
+
     /// Whether some enrolled operation spends `unit`.
     pub(crate) fn spends(&self, unit: &str) -> bool {
         self.enrollments.values().any(|Enrollment { scope, spends, .. }| {
-            let mut kinds = scope.operations.iter().filter_map(|name| self.types.get(name).ok());
+            let mut kinds = scope.kinds(&self.types);
             spends.contains_key(unit) || kinds.any(|kind| kind.spends.contains_key(unit))
         })
     }

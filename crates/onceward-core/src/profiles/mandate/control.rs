@@ -140,13 +140,11 @@ impl Control {
 impl Mandate {
     pub(crate) fn tend(&self, snapshot: &Snapshot, writes: &mut Writes) {
         if let Err(reason) = self.check_live(snapshot.now) {
-            let mut edit = Edit::of(self, snapshot);
-            edit.end(reason, None);
-            edit.finish_into(writes);
+            self.end_for(reason, snapshot, writes);
         }
     }
 
-    pub(crate) fn lose_grant(&self, reason: Reason, snapshot: &Snapshot, writes: &mut Writes) {
+    pub(crate) fn end_for(&self, reason: Reason, snapshot: &Snapshot, writes: &mut Writes) {
         if self.is_live() {
             let mut edit = Edit::of(self, snapshot);
             edit.end(reason, None);
