@@ -141,7 +141,7 @@ impl Invocation {
         self.status == InvocationStatus::Running
     }
 
-    pub fn root_id(&self) -> Uuid {
+    pub(crate) fn root_id(&self) -> Uuid {
         self.ancestors.first().copied().unwrap_or(self.id)
     }
 

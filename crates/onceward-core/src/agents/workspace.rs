@@ -83,7 +83,7 @@ impl Workspace {
         records.get(id).ok_or_else(|| Code::NotFound.because("there is no workspace with that id"))
     }
 
-    pub fn is_managed_by(&self, name: &str, tenant: &Tenant) -> bool {
+    pub(crate) fn is_managed_by(&self, name: &str, tenant: &Tenant) -> bool {
         self.owner == name || self.created_by == name || tenant.has_role(name, Role::Admin)
     }
 

@@ -307,7 +307,7 @@ impl Operation {
     }
 
     /// Whether it takes a slot and a budget.
-    pub fn reserves(&self) -> bool {
+    pub(crate) fn reserves(&self) -> bool {
         self.writes() && self.fences.is_none()
     }
 

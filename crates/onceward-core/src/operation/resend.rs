@@ -21,7 +21,7 @@ impl Attempt {
 
 impl Operation {
     /// Whether the target's contract, and what is known so far, allow a resend at `now`.
-    pub fn may_resend(&self, now: Time) -> bool {
+    pub(crate) fn may_resend(&self, now: Time) -> bool {
         let (Some(window), Some(first), Some(last)) =
             (self.behavior.resend_within, self.attempts.first(), self.attempts.last())
         else {

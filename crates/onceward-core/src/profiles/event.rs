@@ -118,7 +118,7 @@ impl CloudEvent {
 
     /// `None` unless it is an operation's. Other subjects include mandates, whose feeds would feed
     /// themselves.
-    pub fn of_ledger(event: &Event) -> Option<Self> {
+    pub(crate) fn of_ledger(event: &Event) -> Option<Self> {
         let mut data = event.data.as_object().filter(|data| data.contains_key("state"))?.clone();
         data.extend([("operationId".into(), json!(event.subject)), ("by".into(), json!(event.by))]);
         let kind = format!("{OWN}operation.{}", event.kind);

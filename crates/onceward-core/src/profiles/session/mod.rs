@@ -200,7 +200,7 @@ impl Session {
         session.participants.contains_key(&caller.name).then_some(session).ok_or_else(outsider)
     }
 
-    pub fn check_open(&self, now: Time) -> Result<(), Reason> {
+    pub(crate) fn check_open(&self, now: Time) -> Result<(), Reason> {
         let status = match self.status {
             SessionStatus::Open if now < self.expires_at => return Ok(()),
             SessionStatus::Open => SessionStatus::Expired,

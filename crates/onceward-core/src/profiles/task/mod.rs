@@ -208,7 +208,7 @@ impl Task {
     }
 
     /// Only the highest epoch counts, and only until it expires, whether or not it has a successor.
-    pub fn check_lease(&self, epoch: u64, worker: &str, now: Time) -> Result<(), Reason> {
+    pub(crate) fn check_lease(&self, epoch: u64, worker: &str, now: Time) -> Result<(), Reason> {
         let why = match &self.lease {
             _ if self.is_settled() => format!("the task is {}", self.status),
             Some(held) if (held.lease.epoch, held.worker.as_str()) != (epoch, worker) => {
