@@ -2,10 +2,12 @@
 
 pub mod agents;
 mod client;
+mod depth;
 pub mod git;
 pub mod http;
 pub mod kubernetes;
 pub mod mcp;
 pub mod notify;
 pub mod otlp;
+mod secrets;
 pub mod slot;

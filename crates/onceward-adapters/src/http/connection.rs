@@ -6,8 +6,8 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use onceward_core::scope::Mistake;
 use url::Url;
 
-use super::{Header, Settings, secrets::Secrets};
-use crate::client;
+use super::{Header, Settings};
+use crate::{client, secrets::Secrets};
 
 /// These say where a request goes and where it ends.
 const FRAMING_HEADERS: [&str; 8] = [

@@ -6,11 +6,12 @@ use serde_json::{Map, Value, json};
 use tokio::time::{Instant, timeout_at};
 
 use super::{Connection, declared::Method, request::Rendered};
-use crate::client;
+use crate::{
+    client,
+    depth::{MAX_DEPTH, depth},
+};
 
 const MAX_BODY_BYTES: usize = 1024 * 1024;
-/// Well inside what a parser takes, so that a result can be read back inside an operation.
-const MAX_DEPTH: usize = 64;
 
 pub(super) struct Reply {
     pub(super) status: u16,
@@ -60,14 +61,6 @@ async fn read_body(response: &mut reqwest::Response) -> Result<Body, Reason> {
         Ok(json) if depth(&json) <= MAX_DEPTH => Body::Json(json),
         _ => Body::Text(text.into_owned()),
     })
-}
-
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(entries) => 1 + entries.values().map(depth).max().unwrap_or(0),
-        _ => 0,
-    }
 }
 
 impl Reply {

@@ -12,7 +12,6 @@ mod declaration;
 mod declared;
 mod exchange;
 mod request;
-mod secrets;
 mod shape;
 mod verdict;
 
@@ -21,7 +20,6 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 use onceward_core::{rules::Declaration, scope::Mistake};
 use onceward_runtime::Adapter;
 
-pub(crate) use self::secrets::Secrets;
 pub use self::{connection::Connection, declared::Declared};
 
 /// One API, and how to reach it.

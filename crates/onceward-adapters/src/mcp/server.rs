@@ -12,7 +12,7 @@ use super::{
     link::Fault,
     session::{Failure, LISTING_LIMIT, Session},
 };
-use crate::http::Secrets;
+use crate::secrets::Secrets;
 
 /// How long one answer to `tools/list`, or one failure to get it, stands for all who ask.
 const FRESH_FOR: Duration = Duration::from_millis(200);

@@ -23,7 +23,7 @@ use tokio::{
 };
 
 use super::link::{Fault, Inbox, Link, MAX_MESSAGE_BYTES, request_id};
-use crate::http::Secrets;
+use crate::secrets::Secrets;
 
 /// All that a program inherits, so that it never sees the node's secrets.
 const INHERITED: [&str; 9] =

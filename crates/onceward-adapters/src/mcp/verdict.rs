@@ -11,9 +11,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{link::Fault, session::Failure};
+use crate::depth::{MAX_DEPTH, depth};
 
-/// Leaves room for the documents that a result is shown in, whose readers stop at 128.
-const MAX_RESULT_DEPTH: usize = 64;
 /// Answers of the gate in front of a server, which a tool has no way to give.
 const TURNED_AWAY: [StatusCode; 4] = [
     StatusCode::UNAUTHORIZED,
@@ -44,7 +43,7 @@ impl Judge {
             let message = "the tool asked for input or began a task, which Onceward does not offer";
             return Finding::unknown(Code::ReplyInconclusive.because(message)).into();
         }
-        let is_shallow = depth(&result) <= MAX_RESULT_DEPTH;
+        let is_shallow = depth(&result) <= MAX_DEPTH;
         let (Ok(read), Some(fields), true) =
             (CallToolResult::deserialize(&result), result.as_object_mut(), is_shallow)
         else {
@@ -73,7 +72,7 @@ impl Judge {
         };
         let code = error.code.0;
         let verdict = failed(&format!("the server answered with the error {code}"), is_proof);
-        let data = error.data.filter(|data| depth(data) <= MAX_RESULT_DEPTH);
+        let data = error.data.filter(|data| depth(data) <= MAX_DEPTH);
         let result = json!({
             "content": [{ "type": "text", "text": error.message }],
             "structuredContent": { "code": code, "data": data },
@@ -120,12 +119,4 @@ pub(super) fn of_history(attempt: &Attempt) -> Finding {
     };
     let missing = "An MCP server keeps no record of calls to read, so a person must check.";
     Finding::unknown(code.because(format!("{message}. {missing}")))
-}
-
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
-        _ => 0,
-    }
 }

@@ -20,7 +20,8 @@ use tokio::time::{Instant, timeout_at};
 use super::link::{Fault, Inbox, Link, MAX_MESSAGE_BYTES, request_id};
 use crate::{
     client,
-    http::{Connection, Secrets, Settings},
+    http::{Connection, Settings},
+    secrets::Secrets,
 };
 
 const SESSION: &str = "mcp-session-id";

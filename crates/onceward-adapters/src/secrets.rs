@@ -1,4 +1,4 @@
-//! Keeps a connection's credentials out of what an API sends back.
+//! Keeps a connection's credentials out of what its target sends back.
 
 use std::mem;
 
