@@ -6,7 +6,8 @@
 //! | `tool` | a tool's definition, and the type of operation that it makes |
 //! | `verdict` | what a reply proves |
 //! | `server` | keeps one session alive, and knows what it lists |
-//! | `session` | rmcp's client, on a `link` |
+//! | `session` | rmcp's client |
+//! | `wire` | makes a `link` rmcp's transport |
 //! | `link`, `stdio`, `web` | carry one message and its reply, once |
 
 mod adapter;
@@ -17,6 +18,7 @@ mod stdio;
 mod tool;
 mod verdict;
 mod web;
+mod wire;
 
 pub use self::{
     adapter::{Options, connect},

@@ -10,7 +10,8 @@ use tokio::{
 use super::{
     Listed, Program, Remote,
     link::Fault,
-    session::{Failure, LISTING_LIMIT, Session},
+    session::{Failure, Session},
+    wire::LISTING_LIMIT,
 };
 use crate::secrets::Secrets;
 
