@@ -40,7 +40,7 @@ use super::{
 use crate::calling::Carried;
 
 /// Many clients give up on a call after 60 seconds.
-pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(20);
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// Short, since nobody may know that there is something to review until the model says so.
 const REVIEW_WAIT: Duration = Duration::from_secs(3);
 const REVIEW_POLL: Duration = Duration::from_millis(500);
@@ -198,7 +198,7 @@ impl Handler {
     }
 
     async fn follow(&self, asked: Follow) -> Result<CallToolResult, Reason> {
-        let wait = asked.wait_seconds.map_or(LONGEST_WAIT, Duration::from_secs).min(LONGEST_WAIT);
+        let wait = capped_wait(asked.wait_seconds);
         let deadline = Instant::now() + wait;
         let view = self.runtime.operation(&self.caller, asked.operation_id, wait).await?;
         let view = self.await_review(view, wait, deadline).await;
@@ -256,6 +256,10 @@ impl Handler {
     async fn catalog(&self) -> Result<Catalog<'_>, Reason> {
         self.runtime.offers(&self.caller).await.map(Catalog::new)
     }
+}
+
+pub(super) fn capped_wait(seconds: Option<u64>) -> Duration {
+    seconds.map_or(LONGEST_WAIT, Duration::from_secs).min(LONGEST_WAIT)
 }
 
 fn followed<'a>(view: OperationView, catalog: &'a Catalog<'a>) -> Outcome<'a> {
