@@ -1,16 +1,13 @@
 //! The tenant's Merkle log.
 
-use std::time::Duration;
-
 use onceward_core::api::{LedgerFilter, Page};
 use onceward_evidence::log::{LogEntry, LogHead};
-use reqwest::Method;
 
 use crate::{Client, Error};
 
 impl Client {
     pub async fn log_head(&self) -> Result<LogHead, Error> {
-        self.call(self.request(Method::GET, "ledger/checkpoint", Duration::ZERO)).await
+        self.call(self.get("ledger/checkpoint")).await
     }
 
     /// The entries that a checkpoint of `size` covers.
@@ -32,7 +29,7 @@ impl LogPages<'_> {
             return Ok(None);
         }
         let filter = LedgerFilter { cursor: Some(self.next), limit: None };
-        let request = self.client.request(Method::GET, "ledger/entries", Duration::ZERO);
+        let request = self.client.get("ledger/entries");
         let Page::<LogEntry> { mut items, next_cursor } =
             self.client.call(request.query(&filter)).await?;
         let next = next_cursor.and_then(|cursor| cursor.parse().ok());

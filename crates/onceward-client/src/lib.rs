@@ -1,7 +1,8 @@
 //! A typed client for Onceward's HTTP API.
 //!
-//! No library retries a request or follows a redirect. Only [`Client::propose`] ever sends twice,
-//! and then the same bytes under the same key. An [`Error`] says whether the server may have acted.
+//! No library retries a request or follows a redirect. One that was turned away for load is sent
+//! again. Only [`Client::propose`] repeats one that may have arrived, and then the same bytes under
+//! the same key. An [`Error`] says whether the server may have acted.
 
 mod agents;
 mod error;

@@ -15,8 +15,7 @@ use onceward_core::{
     profiles::wire::Receipts,
 };
 use onceward_evidence::{Envelope, KeySet};
-use reqwest::{Method, RequestBuilder};
-use serde::Serialize;
+use reqwest::Method;
 use serde_json::json;
 
 use crate::{Client, Error};
@@ -127,13 +126,5 @@ impl Client {
 
     pub async fn keys(&self) -> Result<KeySet, Error> {
         self.call(self.get("keys")).await
-    }
-
-    pub(crate) fn get(&self, route: &str) -> RequestBuilder {
-        self.request(Method::GET, route, Duration::ZERO)
-    }
-
-    pub(crate) fn post(&self, route: &str, body: &impl Serialize) -> RequestBuilder {
-        self.request(Method::POST, route, Duration::ZERO).json(body)
     }
 }

@@ -8,7 +8,7 @@ use reqwest::{
     header::{AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER},
     redirect, retry,
 };
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 use url::Url;
 
 use crate::{Error, SetupError, error::root_cause};
@@ -78,6 +78,14 @@ impl Client {
             seconds => request.header("prefer", format!("wait={seconds}")),
         }
         .timeout(REPLY_LIMIT.saturating_add(wait))
+    }
+
+    pub(crate) fn get(&self, route: &str) -> RequestBuilder {
+        self.request(Method::GET, route, Duration::ZERO)
+    }
+
+    pub(crate) fn post(&self, route: &str, body: &impl Serialize) -> RequestBuilder {
+        self.request(Method::POST, route, Duration::ZERO).json(body)
     }
 
     pub(crate) async fn call<T: DeserializeOwned>(
