@@ -72,10 +72,7 @@ async fn register_agent(
 /// Search the published versions
 #[utoipa::path(
     get, path = "/v1/agents", tag = "agents", params(AgentFilter),
-    responses(
-        (status = OK, body = Page<Listing>, description = "One page, by agent."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
-    ),
+    responses((status = OK, body = Page<Listing>, description = "One page, by agent.")),
 )]
 async fn search_agents(
     Caller(caller): Caller,
@@ -89,10 +86,7 @@ async fn search_agents(
 #[utoipa::path(
     get, path = "/v1/agents/{agentId}/versions", tag = "agents",
     params(("agentId" = String, Path), PageFilter),
-    responses(
-        (status = OK, body = Page<ReleaseView>, description = "One page."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
-    ),
+    responses((status = OK, body = Page<ReleaseView>, description = "One page.")),
 )]
 async fn list_versions(
     Caller(caller): Caller,

@@ -28,7 +28,6 @@ async fn get_me(Caller(caller): Caller, State(app): State<App>) -> Reply<Json<Me
     get, path = "/v1/targets", tag = "caller", params(TargetFilter),
     responses(
         (status = OK, body = Page<TargetView>, description = "One page, each target freshly read."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
     ),
 )]
 async fn list_targets(

@@ -49,10 +49,7 @@ async fn issue_grant(
 /// List grants
 #[utoipa::path(
     get, path = "/v1/grants", tag = "grants", params(GrantFilter),
-    responses(
-        (status = OK, body = Page<GrantView>, description = "One page, newest first."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
-    ),
+    responses((status = OK, body = Page<GrantView>, description = "One page, newest first.")),
 )]
 async fn list_grants(
     Caller(caller): Caller,

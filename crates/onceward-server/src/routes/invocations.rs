@@ -125,7 +125,6 @@ fn events(begun: InvocationReport, steps: impl Stream<Item = Step>) -> impl Stre
     responses(
         (status = OK, body = Page<Invocation>, description = "One page, newest first."),
         (status = FORBIDDEN, description = "The caller has no part in the workspace."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
     ),
 )]
 async fn list_invocations(

@@ -36,7 +36,6 @@ async fn get_checkpoint(Caller(caller): Caller, State(app): State<App>) -> Reply
     responses(
         (status = OK, body = Page<LogEntry>, description = "One page, oldest first."),
         (status = FORBIDDEN, description = "The caller does not oversee the tenant."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
     ),
 )]
 async fn list_entries(

@@ -54,10 +54,7 @@ async fn issue_mandate(
 /// List mandates
 #[utoipa::path(
     get, path = "/v1/mandates", tag = "mandates", params(ProfileFilter),
-    responses(
-        (status = OK, body = Page<Mandate>, description = "One page, newest first."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
-    ),
+    responses((status = OK, body = Page<Mandate>, description = "One page, newest first.")),
 )]
 async fn list_mandates(
     Caller(caller): Caller,
@@ -151,10 +148,7 @@ async fn kill_mandate(
 /// Read a mandate's activity feed
 #[utoipa::path(
     get, path = "/v1/mandates/{id}/feed", tag = "mandates", params(Id, Cursor),
-    responses(
-        (status = OK, body = Page<FeedItem>, description = "One page, oldest first."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
-    ),
+    responses((status = OK, body = Page<FeedItem>, description = "One page, oldest first.")),
 )]
 async fn read_feed(
     Caller(caller): Caller,
@@ -172,7 +166,6 @@ async fn read_feed(
         (status = OK, body = Inbox, description = "The events that follow `after`."),
         (status = FORBIDDEN, description = "The caller is not its agent, or asks for another type."),
         (status = CONFLICT, description = "It has ended, or its compute is used up."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
     ),
 )]
 async fn read_events(

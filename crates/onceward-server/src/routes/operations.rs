@@ -62,10 +62,7 @@ async fn propose(
 /// List operations
 #[utoipa::path(
     get, path = "/v1/operations", tag = "operations", params(OperationFilter),
-    responses(
-        (status = OK, body = Page<OperationView>, description = "One page, newest first."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
-    ),
+    responses((status = OK, body = Page<OperationView>, description = "One page, newest first.")),
 )]
 async fn list_operations(
     Caller(caller): Caller,

@@ -49,10 +49,7 @@ async fn open_session(
 /// List sessions
 #[utoipa::path(
     get, path = "/v1/sessions", tag = "sessions", params(ProfileFilter),
-    responses(
-        (status = OK, body = Page<Session>, description = "One page, newest first."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
-    ),
+    responses((status = OK, body = Page<Session>, description = "One page, newest first.")),
 )]
 async fn list_sessions(
     Caller(caller): Caller,
@@ -120,7 +117,6 @@ async fn send_frame(
         (status = OK, body = Frames, description = "The frames that follow `after`, and where the caller stands."),
         (status = FORBIDDEN, description = "The caller is no participant."),
         (status = CONFLICT, description = "`after` is beyond the latest frame."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
     ),
 )]
 async fn read_frames(

@@ -70,10 +70,7 @@ async fn create_task(
 /// List tasks
 #[utoipa::path(
     get, path = "/v1/tasks", tag = "tasks", params(ProfileFilter),
-    responses(
-        (status = OK, body = Page<Task>, description = "One page, newest first."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
-    ),
+    responses((status = OK, body = Page<Task>, description = "One page, newest first.")),
 )]
 async fn list_tasks(
     Caller(caller): Caller,

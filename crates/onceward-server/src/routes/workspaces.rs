@@ -71,10 +71,7 @@ async fn create_workspace(
 /// List workspaces
 #[utoipa::path(
     get, path = "/v1/workspaces", tag = "workspaces", params(PageFilter),
-    responses(
-        (status = OK, body = Page<Workspace>, description = "One page, by id."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
-    ),
+    responses((status = OK, body = Page<Workspace>, description = "One page, by id.")),
 )]
 async fn list_workspaces(
     Caller(caller): Caller,
@@ -151,7 +148,6 @@ async fn install(
     responses(
         (status = OK, body = Page<Installation>, description = "One page, newest first."),
         (status = FORBIDDEN, description = "The caller has no part in the workspace."),
-        (status = UNPROCESSABLE_ENTITY, description = "A parameter is unknown or wrong."),
     ),
 )]
 async fn list_installations(
