@@ -42,7 +42,10 @@ impl Digest {
     }
 
     /// The same, for the object that has these members.
-    pub(crate) fn of_members<const N: usize>(domain: &str, members: [(&str, &Value); N]) -> Self {
+    pub(crate) fn of_object<'a>(
+        domain: &str,
+        members: impl IntoIterator<Item = (&'a str, &'a Value)>,
+    ) -> Self {
         Self::in_domain(domain, |text| canonical::write_object(members.into_iter(), text))
     }
 

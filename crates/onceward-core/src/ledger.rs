@@ -31,7 +31,7 @@ impl Event {
     /// What `hash` must be: the digest of every other field.
     pub fn digest(&self) -> Digest {
         let Self { tenant, subject, sequence, at, kind, by, data, previous, hash: _ } = self;
-        Digest::of_members(
+        Digest::of_object(
             "onceward/event/v1",
             [
                 ("at", &json!(at)),

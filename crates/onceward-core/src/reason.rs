@@ -71,7 +71,7 @@ codes! {
     Purged => "Use the evidence that was exported before retention removed its content.",
     NotUnknown => "Read the operation to see how it stands.",
     NotFenceable => "Check the target by hand, then have two admins run `onceward release`.",
-    ConfigurationStale => "Use another node, and restart this one with the active configuration.",
+    ConfigurationStale => "Send the same request again. If that goes on, reload this node with the active configuration.",
     StoreUnavailable => "Send the same request again later, with the same key.",
     LedgerHalted => "Ask an admin to run `onceward ledger verify`, which says where the damage is.",
     RateLimited => "Wait a second, then send the same request again, and send fewer.",

@@ -39,10 +39,12 @@ impl Bundle {
         exported_at: Time,
         operation: Operation,
         events: Vec<Event>,
-        grants: Vec<GrantRecord>,
+        mut grants: Vec<GrantRecord>,
         policies: Vec<PolicySnapshot>,
         log: Inclusion,
     ) -> Self {
+        // Those that voted are in the operation, and the others are not its reader's business.
+        grants.iter_mut().for_each(|record| record.grant.standing_approvals.clear());
         let not_established = not_established(&operation);
         Self { exported_at, operation, events, grants, policies, log, not_established }
     }

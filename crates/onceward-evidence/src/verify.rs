@@ -7,6 +7,7 @@ use onceward_core::{
     ledger::Event,
     operation::{Approval, Attempt, Commit, Operation, Verdict},
     policy::PolicySnapshot,
+    rules::person_of,
 };
 use serde_json::{Value, json};
 
@@ -169,7 +170,7 @@ fn check_attempts(bundle: &Bundle) -> Result<(), Flaw> {
 
 fn check_review(bundle: &Bundle) -> Result<(), Flaw> {
     let operation = &bundle.operation;
-    let mut seen = BTreeSet::from_iter(operation.chain.iter().map(|link| &link.holder));
+    let mut seen = BTreeSet::from_iter(operation.chain.iter().map(|link| person_of(&link.holder)));
     let callers = operation.origin.iter().flat_map(|origin| &origin.callers);
     let behind = BTreeSet::from_iter(callers.chain(operation.under.as_ref().map(|it| &it.by)));
     for approval in &operation.approvals {
@@ -181,7 +182,7 @@ fn check_review(bundle: &Bundle) -> Result<(), Flaw> {
             "an approval binds another command",
         )?;
         require(
-            seen.insert(&approval.approver),
+            seen.insert(person_of(&approval.approver)),
             "an approver counts twice or holds one of its grants",
         )?;
     }
@@ -197,9 +198,7 @@ fn check_standing(bundle: &Bundle) -> Result<(), Flaw> {
         let named = bundle.events.iter().rfind(is_vote).and_then(|vote| vote.data.get("standing"));
         let id = standing.as_ref().map(|terms| json!(terms.id));
         require(named == id.as_ref(), "it and its events disagree on a standing approval")?;
-        let Some(terms) = standing.as_ref().filter(|_| operation.purged_at.is_none()) else {
-            return Ok(());
-        };
+        let Some(terms) = standing else { return Ok(()) };
         let mut events = bundle.grants.last().into_iter().flat_map(|record| &record.events);
         let was_issued = events.any(|event| {
             event.by.as_ref() == Some(approver)
@@ -207,7 +206,7 @@ fn check_standing(bundle: &Bundle) -> Result<(), Flaw> {
         });
         require(was_issued, "it has a standing approval that its grant's events do not")?;
         require(
-            terms.covers(operation) && *at < terms.expires_at,
+            (operation.purged_at.is_some() || terms.covers(operation)) && *at < terms.expires_at,
             "a standing approval does not cover it",
         )
     })
@@ -249,7 +248,7 @@ fn check_ways_out(bundle: &Bundle) -> Result<(), Flaw> {
     let mut remarks = release.iter().map(|signed| ("release_signed", signed)).chain(review);
     let recorded = remarks.all(|(kind, remark)| has_event(bundle, kind, Some(&remark.by)));
     require(recorded, "it has a signature that its events do not")?;
-    let signers = BTreeSet::from_iter(release.iter().map(|signed| &signed.by));
+    let signers = BTreeSet::from_iter(release.iter().map(|signed| person_of(&signed.by)));
     let was_released = vacated.as_ref().is_some_and(|vacated| vacated.fence.is_none());
     require(!was_released || signers.len() > 1, "it was released by fewer than two people")
 }

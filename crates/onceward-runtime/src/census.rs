@@ -40,7 +40,8 @@ impl Waiting {
 
 impl Runtime {
     pub async fn census(&self, caller: &Principal) -> Result<Census, Reason> {
-        if !self.rules.tenant(&caller.tenant)?.has_role(&caller.name, Role::Admin) {
+        let rules = self.rules.tenant(&caller.tenant)?;
+        if !rules.has_role(&caller.name, Role::Admin) {
             return Err(Code::Forbidden.because("metrics are for admins"));
         }
         let (name, tenant) = (&caller.tenant, Some(caller.tenant.clone()));
@@ -58,6 +59,8 @@ impl Runtime {
         let unlogged = self.store.log().unlogged(name, MOST_COUNTED).await?;
 
         let sent_at = |it: &Operation| it.wrote_at().unwrap_or(it.created_at);
+        // Those of a channel that has been removed only wait to expire.
+        let notices = notices.all::<Notice>().filter(|it| rules.channels.contains_key(&it.channel));
         let in_force = freezes.iter().filter(|freeze| freeze.concerns(name));
         Ok(Census {
             reviews: Waiting::of(reviews.iter().map(|it| it.created_at), now),
@@ -66,10 +69,7 @@ impl Runtime {
                 now,
             ),
             emergencies: Waiting::of(emergencies.iter().map(|it| it.created_at), now),
-            notices: Waiting::of(
-                notices.all::<Notice>().map(|it| it.at).filter(|at| *at <= now),
-                now,
-            ),
+            notices: Waiting::of(notices.map(|it| it.at).filter(|at| *at <= now), now),
             freezes: Waiting::of(in_force.map(|freeze| freeze.imposed.at), now),
             unlogged: Waiting::of(unlogged.iter().map(|event| event.at), now),
         })

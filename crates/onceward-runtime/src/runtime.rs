@@ -153,9 +153,10 @@ impl Runtime {
     }
 
     /// No caller counts as authenticated without this: a configuration that has replaced this
-    /// node's may have withdrawn the credential. Nothing can replace it on an exclusive store.
+    /// node's may have withdrawn the credential. On an exclusive store only a reload replaces it, and that stops this runtime.
     pub async fn check_current(&self) -> Result<(), Reason> {
-        if self.store.is_exclusive() { Ok(()) } else { self.check_ready().await }
+        let is_alone = self.store.is_exclusive() && !self.stopping.is_cancelled();
+        if is_alone { Ok(()) } else { self.check_ready().await }
     }
 
     /// Runs `decide` in a transaction. Its answer comes back only once its writes are durable.

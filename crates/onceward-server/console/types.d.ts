@@ -34,7 +34,6 @@ interface StandingTerms {
   approver: string;
   operation: string;
   target: Target;
-  input: Record<string, unknown>;
   allow: Record<string, Constraint>;
   times: number;
   expiresAt: string;

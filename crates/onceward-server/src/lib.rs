@@ -21,6 +21,6 @@ pub use identity::{
     Credential, CredentialError, Credentials, Issuer, IssuerToken, JwtMatch, Provider,
 };
 pub use limits::Limits;
-pub use listen::{Node, serve};
+pub use listen::{Front, Node, serve};
 pub use metrics::Metrics;
 pub use tls::{Tls, TlsError};

@@ -22,7 +22,7 @@ use onceward_runtime::{Runtime, router::AgentRouter};
 use tokio::{
     io::{self, AsyncRead, AsyncWrite},
     net::{TcpListener, TcpStream},
-    sync::{Mutex, OwnedMutexGuard},
+    sync::{Mutex, OwnedMutexGuard, watch},
     task::JoinSet,
     time::{sleep, timeout},
 };
@@ -51,17 +51,33 @@ pub struct Node {
     pub limits: Limits,
 }
 
+/// A node behind its routes.
+#[derive(Clone)]
+pub struct Front {
+    router: Router,
+    tls: Option<Tls>,
+    lobby: Arc<Lobby>,
+}
+
+impl Front {
+    pub fn new(node: Node, tls: Option<Tls>) -> Self {
+        let lobby = Lobby::new(node.limits.idle_connections);
+        Self { router: routes::router(node, tls.is_some()), tls, lobby }
+    }
+}
+
 /// Serves until `stop`, then gives open requests five seconds to finish. Call [`Runtime::stop`]
 /// at the same moment, so that replies held by `Prefer: wait` go out rather than being cut off.
-pub async fn serve(listener: TcpListener, tls: Option<Tls>, node: Node, stop: CancellationToken) {
-    let lobby = Lobby::new(node.limits.idle_connections);
-    let site = Site { router: routes::router(node, tls.is_some()), tls, stop };
+///
+/// Each request goes to the front that is current when it arrives, so a reload ends no connection.
+pub async fn serve(listener: TcpListener, front: watch::Receiver<Front>, stop: CancellationToken) {
+    let site = Site { front, stop };
     let mut connections = JoinSet::new();
     while let Some(accepted) = site.stop.run_until_cancelled(listener.accept()).await {
         while connections.try_join_next().is_some() {}
         match accepted {
             Ok((socket, _)) => {
-                let visitor = Visitor::arrive(lobby.clone());
+                let visitor = Visitor::arrive(site.front.borrow().lobby.clone());
                 let evicted = visitor.evicted.clone();
                 connections
                     .spawn(evicted.run_until_cancelled_owned(site.clone().attend(socket, visitor)));
@@ -82,8 +98,7 @@ pub async fn serve(listener: TcpListener, tls: Option<Tls>, node: Node, stop: Ca
 
 #[derive(Clone)]
 struct Site {
-    router: Router,
-    tls: Option<Tls>,
+    front: watch::Receiver<Front>,
     stop: CancellationToken,
 }
 
@@ -110,7 +125,8 @@ impl Site {
         visitor: &Arc<Visitor>,
     ) -> Result<(), Box<dyn Error + Send + Sync>> {
         socket.set_nodelay(true)?;
-        let Some(Tls(acceptor)) = &self.tls else {
+        let tls = self.front.borrow().tls.clone();
+        let Some(Tls(acceptor)) = tls else {
             return Ok(self.answer(socket, visitor).await?);
         };
         let handshake = timeout(HANDSHAKE_LIMIT, acceptor.accept(socket));
@@ -125,11 +141,10 @@ impl Site {
         stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
         visitor: &Arc<Visitor>,
     ) -> hyper::Result<()> {
-        let router = TowerToHyperService::new(self.router.clone());
         let service = service_fn(|mut request: Request<Incoming>| {
             let visit = Visit::begin(visitor.clone());
             request.extensions_mut().insert(visit.clone());
-            let reply = router.call(request);
+            let reply = TowerToHyperService::new(self.front.borrow().router.clone()).call(request);
             async move {
                 let _until_the_reply = visit;
                 reply.await

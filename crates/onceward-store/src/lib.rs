@@ -25,6 +25,9 @@ pub use crate::postgres::PostgresServer;
 pub use crate::sqlite::backup::{back_up_sqlite, replace_sqlite, stage_sqlite};
 use crate::{postgres::Postgres, queries::SqlStore, sqlite::Sqlite};
 
+/// Rises with each migration.
+pub const FORMAT: usize = migrate::MIGRATIONS.len();
+
 /// Opens the file, creating and migrating it as needed. Fails if another process has it open.
 pub fn open_sqlite(path: &Path) -> Result<Arc<dyn Store>, StoreError> {
     Ok(Arc::new(SqlStore(Sqlite::open(path)?)))

@@ -72,6 +72,11 @@ impl Collector {
             let request =
                 self.client.post(self.url.clone()).headers(self.headers.clone()).json(&body);
             let sent = client::hand_over(request).await;
+            let sent = sent.and(if queued.capacity() == 0 {
+                Err("the collector is too slow".into())
+            } else {
+                Ok(())
+            });
             if let (Err(why), false) = (&sent, was_failing) {
                 tracing::warn!(why, "spans are being dropped");
             }

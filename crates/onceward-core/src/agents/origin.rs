@@ -167,7 +167,7 @@ impl Origin {
 
 impl Principal {
     /// Everyone who is behind a call that it makes, root first.
-    pub(super) fn callers(&self) -> Vec<String> {
+    pub(crate) fn callers(&self) -> Vec<String> {
         let above = self.origin.iter().flat_map(|origin| &origin.callers);
         above.chain([&self.name]).cloned().collect()
     }

@@ -44,9 +44,11 @@ pub struct StandingTerms {
     #[schema(value_type = BTreeMap<String, String>)]
     pub target: Target,
     pub endpoint: String,
-    /// The fields that must be exactly so.
-    #[schema(value_type = Object)]
-    pub input: Input,
+    /// Of the connection's declarations and the enrollment's settings, as they were.
+    pub definition: Digest,
+    /// Of the fields that must be as in the `reviewed` operation. Delegates may see a grant, and
+    /// retention does not reach it.
+    pub input_digest: Digest,
     #[schema(value_type = BTreeMap<String, Constraint>)]
     pub allow: Allow,
     pub times: u32,
@@ -69,21 +71,26 @@ impl StandingRequest {
 }
 
 impl StandingTerms {
-    /// The ledger has this in place of the input.
+    pub(crate) fn digest_of_fixed(input: &Input, allow: &Allow) -> Digest {
+        let fixed = input.iter().filter(|(field, _)| !allow.contains_key(*field));
+        Digest::of_object(
+            "onceward/standing-input/v1",
+            fixed.map(|(field, value)| (field.as_str(), value)),
+        )
+    }
+
     pub fn digest(&self) -> Digest {
         Digest::of("onceward/standing-approval/v1", self)
     }
 
     pub fn covers(&self, operation: &Operation) -> bool {
         let Operation { actor, operation: kind, target, input, command, .. } = operation;
-        let fixed = input.iter().filter(|(field, _)| !self.allow.contains_key(*field));
         let is_allowed = |(field, constraint): (&String, &Constraint)| {
             input.get(field).is_some_and(|value| constraint.admits(value, target))
         };
         (actor, kind, target) == (&self.actor, &self.operation, &self.target)
             && command.as_ref().is_some_and(|command| command.plan.endpoint == self.endpoint)
-            && Input::from_iter(fixed.map(|(field, value)| (field.clone(), value.clone())))
-                == self.input
+            && Self::digest_of_fixed(input, &self.allow) == self.input_digest
             && self.allow.iter().all(is_allowed)
     }
 }
@@ -95,6 +102,21 @@ impl StandingApproval {
 }
 
 impl Grant {
+    pub(crate) fn end_standing_approval(
+        &mut self,
+        id: Uuid,
+        by: &str,
+        now: Time,
+        writes: &mut Writes,
+    ) {
+        let is_open = |it: &&mut StandingApproval| it.terms.id == id && it.revocation.is_none();
+        let Some(approval) = self.standing_approvals.iter_mut().find(is_open) else { return };
+        approval.revocation = Some(Revocation { at: now, by: Some(by.into()) });
+        let (kind, data) =
+            ("standing_approval_revoked", json!({ "id": id, "used": approval.used }));
+        writes.events.push(self.head.append(&self.tenant, self.id, now, kind, Some(by), data));
+    }
+
     /// Those that are spent, expired or revoked make way; the ledger keeps them.
     pub(crate) fn add_standing_approval(
         &mut self,
@@ -129,7 +151,7 @@ pub fn revoke_standing_approval(
     rules.check_active(snapshot.configuration)?;
     let (tenant, chain, now) = (rules.tenant(&caller.tenant)?, &snapshot.grants, snapshot.now);
     let mut grant = visible(chain, caller, tenant)?.clone();
-    let approval = grant.standing_approvals.iter_mut().find(|approval| approval.terms.id == id);
+    let approval = grant.standing_approvals.iter().find(|approval| approval.terms.id == id);
     let approval = approval
         .ok_or_else(|| Code::NotFound.because("the grant has no standing approval with that id"))?;
     if !is_same_person(&approval.terms.approver, &caller.name) && !may_revoke(chain, caller, tenant)
@@ -139,10 +161,6 @@ pub fn revoke_standing_approval(
         return Err(Code::Forbidden.because(message));
     }
     let mut writes = Writes::default();
-    if approval.revocation.is_none() {
-        approval.revocation = Some(Revocation { at: now, by: Some(caller.name.clone()) });
-        let data = json!({ "id": id, "used": approval.used });
-        grant.record(now, "standing_approval_revoked", Some(&caller.name), data, &mut writes);
-    }
-    Ok(writes)
+    grant.end_standing_approval(id, &caller.name, now, &mut writes);
+    Ok(Writes { grants: vec![grant], ..writes })
 }

@@ -271,7 +271,8 @@ impl Operation {
     /// An installed agent serves many people. Of others' operations it sees only those that its
     /// present invocation led to.
     fn is_in_reach_of(&self, caller: &Principal) -> bool {
-        let mut above = self.origin.iter().flat_map(|origin| &origin.ancestors);
+        let mut above =
+            self.origin.iter().flat_map(|it| it.ancestors.iter().chain([&it.invocation_id]));
         let present = caller.origin.as_ref().filter(|_| self.actor != caller.name);
         present.is_none_or(|present| above.any(|id| *id == present.invocation_id))
     }

@@ -50,9 +50,6 @@ pub fn purge(rules: &Rules, snapshot: Snapshot) -> Result<Writes, Reason> {
             (attempt.guards, attempt.request) = (Value::Null, String::new());
             (attempt.reply, attempt.history) = (None, None);
         }
-        for standing in operation.approvals.iter_mut().filter_map(|it| it.standing.as_mut()) {
-            standing.input.clear();
-        }
         // It may quote the input or the target's reply.
         operation.reason = operation.reason.take().map(|reason| reason.code.because(REMOVED));
         if operation.result_expires_at.is_some_and(|end| end > now) {

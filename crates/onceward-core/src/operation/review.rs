@@ -181,6 +181,7 @@ pub fn reject(
         let refusal = Code::ReviewRejected.because(format!("{by} rejected it: {reason}"));
         transition.operation.review.rejection = Some(Remark { by, at, reason });
         transition.refuse(refusal, Some(&caller.name));
+        transition.end_standing_approvals_from_review(&caller.name);
         Ok(())
     })
 }
@@ -212,7 +213,7 @@ impl Transition {
     pub(super) fn counts(&self, approval: &Approval, tenant: &Tenant) -> bool {
         let (operation, keys) = (&self.operation, tenant.keys_of(&approval.approver));
         operation.check_reviewer(&approval.approver, tenant).is_ok()
-            && approval.standing.as_ref().is_none_or(|terms| self.still_stands(terms))
+            && approval.standing.as_ref().is_none_or(|terms| self.still_stands(terms, tenant))
             && (operation.staging.is_none()
                 || approval.check_signed(&operation.tenant, operation.id, keys).is_ok())
     }

@@ -12,6 +12,12 @@ use crate::{
 };
 
 impl Operation {
+    /// The same input must not come to mean another request.
+    fn definition(&self, tenant: &Tenant) -> Digest {
+        let options = tenant.enrollment(&self.operation, &self.target).map(|(_, it)| &it.options);
+        Digest::of("onceward/definition/v1", &(tenant.definitions.get(&self.connection), options))
+    }
+
     fn check_takes_standing(&self) -> Result<(), Reason> {
         let why = if self.staging.is_some() {
             "it is staged, so each approval is a signature"
@@ -55,8 +61,6 @@ impl Transition {
         let checked = grant.terms.scope.validate_fields(&allow, &tenant.types);
         checked.map_err(|mistake| invalid("standing.allow", mistake))?;
 
-        let mut input = operation.input.clone();
-        input.retain(|field, _| !allow.contains_key(field));
         let terms = StandingTerms {
             id: derived_id(operation, grant.head.hash),
             reviewed: operation.id,
@@ -65,7 +69,8 @@ impl Transition {
             operation: operation.operation.clone(),
             target: operation.target.clone(),
             endpoint: command.plan.endpoint.clone(),
-            input,
+            definition: operation.definition(tenant),
+            input_digest: StandingTerms::digest_of_fixed(&operation.input, &allow),
             allow,
             times,
             issued_at: self.now,
@@ -103,7 +108,7 @@ impl Transition {
     }
 
     /// Once claimed, the operation has had its turn, and only a revocation takes the vote back.
-    pub(super) fn still_stands(&self, terms: &StandingTerms) -> bool {
+    pub(super) fn still_stands(&self, terms: &StandingTerms, tenant: &Tenant) -> bool {
         let operation = &self.operation;
         let is_usable = |it: &StandingApproval| match operation.was_claimed() {
             true => it.revocation.is_none(),
@@ -111,7 +116,20 @@ impl Transition {
         };
         operation.check_takes_standing().is_ok()
             && terms.covers(operation)
+            && terms.definition == operation.definition(tenant)
             && self.standing_approvals().iter().any(|it| it.terms.id == terms.id && is_usable(it))
+    }
+
+    /// Or the agent could propose what was rejected again, and have it approved unseen.
+    pub(super) fn end_standing_approvals_from_review(&mut self, by: &str) {
+        let from_here =
+            self.standing_approvals().iter().filter(|it| it.terms.reviewed == self.operation.id);
+        for id in Vec::from_iter(from_here.map(|it| it.terms.id)) {
+            if let Some(grant) = self.chain.last_mut() {
+                grant.end_standing_approval(id, by, self.now, &mut self.writes);
+            }
+            self.writes.grants.clone_from(&self.chain);
+        }
     }
 
     pub(super) fn charge_standing_approvals(&mut self) {

@@ -33,15 +33,24 @@ impl Judgement {
         }
     }
 
-    /// As it was made for `operation`. `None` if that was settled before the policy was asked, or
+    /// As it was made for `operation`. `None` if that got no further than its other checks, or
     /// its input is gone.
     pub fn recorded_in(operation: &Operation) -> Option<Self> {
-        let was_asked = operation.policy.is_some() || operation.command.is_some();
+        let is_forbidden = operation.policy.as_ref().is_some_and(|it| it.refusal.is_some());
+        let was_asked = is_forbidden || operation.command.is_some();
         if !was_asked || operation.fences.is_some() || operation.purged_at.is_some() {
             return None;
         }
         let ruled = operation.policy.clone().map(Self::by_policy).unwrap_or_default();
-        Some(ruled.and_at_least(operation.review.required, operation.staging.is_some()))
+        Some(match operation.break_glass {
+            Some(_) => ruled.in_emergency(),
+            None => ruled.and_at_least(operation.review.required, operation.staging.is_some()),
+        })
+    }
+
+    /// A break-glass waits for nobody.
+    fn in_emergency(self) -> Self {
+        Self { approvals: 0, staged: false, no_standing: false, ..self }
     }
 
     fn and_at_least(self, approvals: u8, staged: bool) -> Self {
@@ -86,7 +95,7 @@ impl Tenant {
             ..Judgement::default()
         });
         if operation.break_glass.is_some() {
-            return Judgement { approvals: 0, staged: false, ..judged };
+            return judged.in_emergency();
         }
         let then = operation.policy.clone().map(Judgement::by_policy).unwrap_or_default();
         let has_mandate = operation.bonds().any(|bond| matches!(bond, Bond::Mandate(_)));

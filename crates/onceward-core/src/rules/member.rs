@@ -9,9 +9,13 @@ use super::{Kind, Role, Tenant};
 
 const MAX_USERNAME_BYTES: usize = 128;
 
-/// Whether two names are one person's, whose groups may have changed between two sign-ins.
-pub fn is_same_person(one: &str, other: &str) -> bool {
-    split(one).0 == split(other).0
+/// The name without its groups, which may change between two sign-ins.
+pub fn person_of(name: &str) -> &str {
+    split(name).0
+}
+
+pub(crate) fn is_same_person(one: &str, other: &str) -> bool {
+    person_of(one) == person_of(other)
 }
 
 /// `None` for a username that could pass for more than a username.
@@ -27,9 +31,12 @@ fn split(name: &str) -> (&str, &str) {
 }
 
 impl Tenant {
-    /// An identity's own, or those of a member's groups.
+    /// An identity's own, or those of a member's groups. Once a member is declared, the old name has
+    /// none, or one person could vote under both.
     pub fn roles_of(&self, name: &str) -> BTreeSet<Role> {
-        let of_groups = split(name).1.split(", ").filter_map(|group| self.groups.get(group));
+        let (username, groups) = split(name);
+        let groups = groups.split(", ").filter(|_| !self.usernames.contains(username));
+        let of_groups = groups.filter_map(|group| self.groups.get(group));
         self.identity(name)
             .map(|it| &it.roles)
             .into_iter()

@@ -13,11 +13,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::member::is_same_person;
 pub use self::{
     enrollment::{ApprovalRule, Approvals, Enrollment, StagingRule},
     identity::{Identity, Kind, Principal, Role, StandingGrant},
     judgement::Judgement,
-    member::{is_same_person, member_name},
+    member::{member_name, person_of},
     offer::{Allowance, Offer},
     operation_type::{
         Amount, Assurance, Behavior, Compensation, Declaration, Effect, OperationType,
@@ -72,7 +73,7 @@ impl Rules {
         }
         Self::check_not_restoring(active)?;
         Err(Code::ConfigurationStale
-            .because("another node has activated a different configuration"))
+            .because("a reload or another node has activated a different configuration"))
     }
 
     pub fn tenant(&self, name: &str) -> Result<&Tenant, Reason> {

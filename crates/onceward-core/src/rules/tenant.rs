@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Enrollment, Identity, Kind, OperationTypes, Role};
 use crate::{
-    Code, Reason, Span,
+    Code, Digest, Reason, Span,
     api::TargetView,
     grant::{Grant, Terms},
     notice::Subscription,
@@ -26,6 +26,10 @@ pub struct Tenant {
     pub(crate) standing: BTreeMap<(String, String), Terms>,
     /// The roles of those who sign in as members of a group.
     pub groups: BTreeMap<String, BTreeSet<Role>>,
+    /// Those under which declared people sign in.
+    pub usernames: BTreeSet<String>,
+    /// For each connection, a digest of all that decides which request an input becomes.
+    pub definitions: BTreeMap<String, Digest>,
     /// What each channel of notification is told.
     pub channels: BTreeMap<String, Subscription>,
     /// How long a settled operation keeps its content. For ever, if absent.

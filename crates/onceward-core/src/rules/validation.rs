@@ -25,6 +25,8 @@ impl Tenant {
             policy: None,
             standing: BTreeMap::new(),
             groups: BTreeMap::new(),
+            usernames: <_>::default(),
+            definitions: BTreeMap::new(),
             channels: BTreeMap::new(),
             retention: None,
         };

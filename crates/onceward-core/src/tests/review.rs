@@ -200,3 +200,17 @@ fn a_baseline_read_while_the_slot_was_held_is_read_again() {
         operation::advance(&world.rules, snapshot, waiter, None, Some(look), None).unwrap();
     assert_eq!(step, Step::Look { claimable: true });
 }
+
+#[test]
+fn a_members_vote_ends_when_that_person_is_declared() {
+    let (mut world, shown) = under_review(&Setup::approvals(2));
+    for tenant in world.rules.tenants.values_mut() {
+        tenant.groups.insert("sre".into(), [Role::Approver].into());
+    }
+    world.approve_as_shown("first@example.com (sre)", &shown).unwrap();
+    for tenant in world.rules.tenants.values_mut() {
+        tenant.usernames.insert("first@example.com".into());
+    }
+    world.approve_as_shown("first", &shown).unwrap();
+    assert_eq!(world.advance(shown.id).summary(), UNDER_REVIEW);
+}

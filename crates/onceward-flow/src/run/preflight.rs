@@ -168,7 +168,8 @@ fn open(checked: &Checked, options: &Options) -> Result<Opened, NotStarted> {
         return Err(refuse(format!("--from names `{stray}`, which is no task")));
     }
     let is_left_out = |input: &&String| {
-        checked.workflow.inputs.contains_key(*input) && !options.inputs.contains_key(*input)
+        let is_given = options.inputs.contains_key(*input) || options.values.contains_key(*input);
+        checked.workflow.inputs.contains_key(*input) && !is_given
     };
     match history.given.iter().find(is_left_out) {
         Some(input) => Err(refuse(format!("it was given `--var {input}=…`; give that again"))),

@@ -153,7 +153,8 @@ impl Runtime {
         proven: Proven,
     ) -> Result<Task, Reason> {
         let Proven { epoch, proof, report } = proven;
-        let reads = self.reads_of::<Task>(caller, id).await?;
+        let known = self.stored::<Task>(caller, id).await?;
+        let reads = known.get::<Task>(id).map(Task::reads_to_lease).unwrap_or_default();
         let prover = match &proof {
             Some(proof) => self.prover(proof).await?.filter(|it| it.tenant == caller.tenant),
             None => Some(caller.clone()),

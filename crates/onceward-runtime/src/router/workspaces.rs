@@ -83,21 +83,24 @@ impl AgentRouter {
         // The transaction holds up every other, so an outsider does not get that far.
         self.workspace(caller, &workspace).await?;
         let new_id = self.runtime.new_id.clone();
-        self.runtime
-            .decide_on(
-                Change { change, caller: caller.clone(), workspace, new_id },
-                |it, known| it.change.reads(&it.caller.tenant, &it.workspace, known),
-                |it, rules, snapshot| {
-                    or_nothing(it.change.apply(
-                        rules,
-                        snapshot,
-                        &it.caller,
-                        &it.workspace,
-                        &*it.new_id,
-                    ))
-                },
-            )
-            .await
+        let decided = self.runtime.decide_on(
+            Change { change, caller: caller.clone(), workspace, new_id },
+            |it, known| it.change.reads(&it.caller.tenant, &it.workspace, known),
+            |it, rules, snapshot| {
+                let applied =
+                    it.change.apply(rules, snapshot, &it.caller, &it.workspace, &*it.new_id);
+                or_nothing(applied.map(|(writes, installation)| {
+                    let revoked = writes.grants.iter().filter(|grant| grant.revocation.is_some());
+                    let revoked = Vec::from_iter(revoked.map(|grant| grant.id));
+                    (writes, (installation, revoked))
+                }))
+            },
+        );
+        let (installation, revoked) = decided.await?;
+        for grant in revoked {
+            self.runtime.end_all_under(&caller.tenant, grant).await?;
+        }
+        Ok(installation)
     }
 
     pub async fn installation(

@@ -6,7 +6,6 @@ import { ask, stillRunning } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { counted, sentence } from "../ui/format.js";
 import {
-  agentText,
   badge,
   button,
   callout,
@@ -136,7 +135,7 @@ function standingStatus({ revocation, used, times, expiresAt }, grant) {
 
 /** @param {StandingApproval} approval @param {Grant} grant */
 function standingRow(approval, grant) {
-  const { id, approver, operation, target, allow, input, used, times, expiresAt, reviewed } = approval;
+  const { id, approver, operation, target, allow, used, times, expiresAt, reviewed } = approval;
   const status = standingStatus(approval, grant);
   const revoke = () =>
     ask({
@@ -155,7 +154,7 @@ function standingRow(approval, grant) {
     title: [`By ${approver}, on `, idLink("operations", reviewed)],
     detail: [
       describeScope({ operations: [operation], target, allow }),
-      Object.entries(input).map(([name, value]) => agentText(`${name}: ${JSON.stringify(value)}`)),
+      h("span", "Any other input as in that operation"),
     ],
     aside: [
       h("div.meters", meter("uses", used, times)),

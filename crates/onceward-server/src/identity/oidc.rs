@@ -121,10 +121,7 @@ impl RelyingParty {
         let Provider { issuer, client_id, username_claim, groups_claim, groups, people, .. } =
             &self.provider;
         let username = people.iter().find(|(_, declared)| *declared == name);
-        let is_declared_since =
-            name.split_once(' ').is_some_and(|(username, _)| people.contains_key(username));
-        let facts =
-            (issuer, client_id, username_claim, groups_claim, groups, username, is_declared_since);
+        let facts = (issuer, client_id, username_claim, groups_claim, groups, username);
         Digest::of("onceward/provider/v1", &facts)
     }
 
@@ -179,7 +176,7 @@ impl RelyingParty {
             .ok_or_else(|| refuse(format!("the provider gave no `{username_claim}` claim")))?;
         let is_unverified =
             claims.get("email_verified").is_some_and(|it| it == false || it == "false");
-        if username_claim == "email" && is_unverified {
+        if username_claim.trim_start_matches('/') == "email" && is_unverified {
             return Err(refuse("the provider has not verified your email address"));
         } else if let Some(declared) = people.get(&username) {
             return Ok(declared.clone());

@@ -103,7 +103,9 @@ impl ServerHandler for Handler {
                 if reason.code.is_overload() {
                     self.overload.get_or_init(|| reason.clone());
                 }
-                Ok(outcome::refusal(&reason).into())
+                let tool = &*request.name;
+                let adds_up = tool.starts_with(TOOL_PREFIX) || profiles::ADD_UP.contains(&tool);
+                Ok(outcome::refusal(&reason, !adds_up).into())
             }
         }
     }

@@ -118,8 +118,13 @@ impl Outcome<'_> {
 }
 
 /// A call that made no operation.
-pub(super) fn refusal(reason: &Reason) -> CallToolResult {
+pub(super) fn refusal(reason: &Reason, is_repeatable: bool) -> CallToolResult {
     let advice = match reason.code {
+        Code::StoreUnavailable if !is_repeatable => {
+            "The call may have taken effect, and repeating \
+            it could do so twice. Tell your user."
+                .into()
+        }
         Code::StoreUnavailable => "The call may have been recorded. Repeating the identical call \
             is safe: do that before any other change."
             .into(),

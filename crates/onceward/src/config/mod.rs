@@ -171,13 +171,12 @@ impl Config {
             adapters.insert(name.clone(), loaded.adapters);
             tenants.insert(name, loaded.tenant);
         }
-        let agreed =
-            json!({ "dispatch": dispatch, "issuers": document.issuers, "tenants": digests });
-        // A configuration with no `router` keeps the digest that it has always had.
-        let agreed = match document.router == RouterEntry::default() {
-            true => agreed,
-            false => json!([agreed, document.router]),
-        };
+        // A node of an earlier format would drop what it does not know from each row that it
+        // rewrites, so a newer one must retire it.
+        let agreed = json!({
+            "format": onceward_store::FORMAT, "dispatch": dispatch, "issuers": document.issuers,
+            "router": document.router, "tenants": digests,
+        });
         let digest = Digest::of("onceward/configuration/v1", &agreed);
         let workloads = Vec::from_iter(credentials.iter().filter_map(|(who, how)| match how {
             Credential::Jwt(wanted) => Some((who.clone(), wanted.clone())),

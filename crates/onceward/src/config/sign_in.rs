@@ -29,6 +29,7 @@ pub(super) struct SignInEntry {
 #[serde(deny_unknown_fields)]
 struct GroupEntry {
     /// What the provider calls it, if not by its name here.
+    #[serde(default, deserialize_with = "super::never_blank")]
     is: Option<String>,
     roles: BTreeSet<Role>,
 }

@@ -76,8 +76,14 @@ impl TenantEntry {
         let mut loaded = self.assemble(&policies, site).await.map_err(locate)?;
         (loaded.provider, loaded.tenant.groups, loaded.tenant.retention) =
             (provider, groups, retention);
+        loaded
+            .tenant
+            .usernames
+            .extend(loaded.provider.iter().flat_map(|it| it.people.keys().cloned()));
         loaded.add_channels(notifications, site).map_err(locate)?;
-        loaded.extend_digest();
+        let Tenant { groups, channels, retention, .. } = &loaded.tenant;
+        let agreed = json!([loaded.digest, loaded.provider, groups, channels, retention]);
+        loaded.digest = Digest::of("onceward/tenant/v1", &agreed);
 
         let tenant = loaded.tenant.with_policy(policies).map_err(|error| match error.place {
             Some(span) => locate_in_policy(*error, span.offset(), folder),
@@ -150,7 +156,7 @@ impl TenantEntry {
         let connections = BTreeMap::from_iter(connections);
         let mut operations = http::by_connection(self.operations, &connections)?;
         let mut declarations = [kubernetes::declarations(), git::declarations()].concat();
-        let (mut adapters, mut settings) = (BTreeMap::new(), Vec::new());
+        let (mut adapters, mut definitions) = (BTreeMap::new(), BTreeMap::new());
         for (name, entry) in self.connections {
             let own = operations.remove(&name).unwrap_or_default();
             let connected = match upstreams.remove(&name) {
@@ -162,7 +168,8 @@ impl TenantEntry {
                 None => entry.connect(&name, own, site).await?,
             };
             declarations.extend(connected.declarations);
-            settings.push(connected.agreed);
+            definitions
+                .insert(name.clone(), Digest::of("onceward/connection/v1", &connected.agreed));
             adapters.insert(name, connected.adapter);
         }
         mcp::check_tool_names(&declarations)?;
@@ -179,10 +186,11 @@ impl TenantEntry {
         let agreed = json!({
             "name": tenant, "identities": identities, "credentials": Vec::from_iter(fingerprints),
             "connections": connections, "endpoints": Vec::from_iter(endpoints),
-            "settings": settings, "enrollments": enrollments, "policies": policies,
+            "settings": definitions, "enrollments": enrollments, "policies": policies,
         });
         let digest = Digest::of("onceward/tenant/v1", &agreed);
-        let tenant = Tenant::new(identities, enrollments, types, &connections)?;
+        let mut tenant = Tenant::new(identities, enrollments, types, &connections)?;
+        tenant.definitions = definitions;
         let (provider, channels) = (None, Channels::new());
         Ok(LoadedTenant { tenant, adapters, credentials, provider, channels, digest, unpinned })
     }
@@ -204,15 +212,6 @@ impl LoadedTenant {
                 .insert((site.tenant.into(), name.clone()), entry.connect(site).map_err(own)?);
         }
         Ok(())
-    }
-
-    /// A tenant that has none of these keeps the digest that it had before they existed.
-    fn extend_digest(&mut self) {
-        let Tenant { groups, channels, retention, .. } = &self.tenant;
-        if self.provider.is_some() || !channels.is_empty() || retention.is_some() {
-            let agreed = json!([self.digest, self.provider, groups, channels, retention]);
-            self.digest = Digest::of("onceward/tenant/v1", &agreed);
-        }
     }
 }
 

@@ -1,20 +1,14 @@
-//! One configuration at work. A reload starts the next beside it, on the same socket and store, so
-//! that no connection is refused and what is in flight keeps its reply.
+//! One configuration at work. A reload starts the next beside it, on the same store, so that what
+//! is in flight keeps its reply.
 
-use std::{
-    net::{SocketAddr, TcpListener},
-    path::Path,
-    sync::Arc,
-    time::Duration,
-};
+use std::{net::SocketAddr, path::Path, sync::Arc, time::Duration};
 
 use futures_util::future::OptionFuture;
 use onceward_adapters::otlp::Collector;
 use onceward_core::Digest;
 use onceward_runtime::{Runtime, Setup, Store, Watcher, router::AgentRouter};
-use onceward_server::{Metrics, Node};
+use onceward_server::{Front, Metrics, Node};
 use tokio::{task::JoinHandle, time::timeout};
-use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 use super::open;
@@ -28,7 +22,6 @@ const FLUSH: Duration = Duration::from_secs(2);
 
 /// What outlives a reload.
 pub(super) struct Host {
-    listener: TcpListener,
     store: Option<Arc<dyn Store>>,
     metrics: Arc<Metrics>,
     fixed: (SocketAddr, Digest, Logs),
@@ -37,18 +30,16 @@ pub(super) struct Host {
 pub(super) struct Generation {
     pub(super) digest: Digest,
     runtime: Arc<Runtime>,
-    stop: CancellationToken,
-    serving: JoinHandle<()>,
     exporting: Option<JoinHandle<()>>,
 }
 
 impl Host {
-    pub(super) fn new(listener: TcpListener, config: &Config) -> Self {
+    pub(super) fn new(config: &Config) -> Self {
         let fixed = (config.listen, config.store_digest, config.logs);
-        Self { listener, store: None, metrics: Arc::default(), fixed }
+        Self { store: None, metrics: Arc::default(), fixed }
     }
 
-    pub(super) async fn reload(&mut self, path: &Path) -> Result<Generation, Failure> {
+    pub(super) async fn reload(&mut self, path: &Path) -> Result<(Generation, Front), Failure> {
         let next = async {
             let config = Config::load_to_serve(path).await?;
             if (config.listen, config.store_digest, config.logs) != self.fixed {
@@ -63,7 +54,7 @@ impl Host {
         next
     }
 
-    pub(super) async fn start(&mut self, config: Config) -> Result<Generation, Failure> {
+    pub(super) async fn start(&mut self, config: Config) -> Result<(Generation, Front), Failure> {
         let Config {
             tls,
             storage,
@@ -77,9 +68,6 @@ impl Host {
             ..
         } = config;
         config.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        let listener = self.listener.try_clone().and_then(tokio::net::TcpListener::from_std);
-        let listener =
-            listener.map_err(|error| Failure::Other(format!("cannot listen: {error}")))?;
         let (store, signing_key) = match &self.store {
             None => open(storage, None).await?,
             Some(store) => {
@@ -114,7 +102,6 @@ impl Host {
                 Failure::Other(format!("cannot recover the invocations: {reason}"))
             })?;
 
-        let stop = CancellationToken::new();
         let node = Node {
             runtime: runtime.clone(),
             agents,
@@ -122,23 +109,20 @@ impl Host {
             metrics: self.metrics.clone(),
             limits,
         };
-        let serving = tokio::spawn(onceward_server::serve(listener, tls, node, stop.clone()));
-        Ok(Generation { digest, runtime, stop, serving, exporting: exporting.map(tokio::spawn) })
+        Ok((
+            Generation { digest, runtime, exporting: exporting.map(tokio::spawn) },
+            Front::new(node, tls),
+        ))
     }
 }
 
 impl Generation {
-    /// Takes no more connections from now on. The future says whether all that was in flight
-    /// recorded its reply.
-    pub(super) fn stop(self) -> impl Future<Output = bool> {
-        let Self { runtime, stop, serving, exporting, .. } = self;
-        stop.cancel();
-        async move {
-            // The server waits for its requests, and those that are held end when the runtime stops.
-            let (is_drained, _) = tokio::join!(runtime.stop(), serving);
-            drop(runtime);
-            _ = timeout(FLUSH, OptionFuture::from(exporting)).await;
-            is_drained
-        }
+    /// Says whether all that was in flight recorded its reply.
+    pub(super) async fn stop(self) -> bool {
+        let Self { runtime, exporting, .. } = self;
+        let is_drained = runtime.stop().await;
+        drop(runtime);
+        _ = timeout(FLUSH, OptionFuture::from(exporting)).await;
+        is_drained
     }
 }

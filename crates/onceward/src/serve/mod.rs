@@ -5,15 +5,18 @@ mod storage;
 
 use std::{
     io,
-    net::{SocketAddr, TcpListener},
+    net::SocketAddr,
     path::{Path, PathBuf},
 };
 
 use futures_util::future::OptionFuture;
 use tokio::{
+    net::TcpListener,
     signal::unix::{Signal, SignalKind, signal},
+    sync::watch,
     task::JoinSet,
 };
+use tokio_util::sync::CancellationToken;
 use tracing_subscriber::{
     filter::{LevelFilter, Targets},
     prelude::*,
@@ -68,15 +71,18 @@ pub(crate) async fn serve(
         tracing::warn!("tokens will cross the network in plain HTTP; set `tls`, or use a proxy");
     }
     let url = format!("{}://{address}", if config.tls.is_some() { "https" } else { "http" });
-    let mut host = Host::new(listener, &config);
-    let mut current = host.start(config).await?;
+    let mut host = Host::new(&config);
+    let (mut current, front) = host.start(config).await?;
+    let ((fronts, front), stop) = (watch::channel(front), CancellationToken::new());
+    let serving = tokio::spawn(onceward_server::serve(listener, front, stop.clone()));
     tracing::info!(configuration = %current.digest, "listening on {url}");
     announce(&url);
 
     let mut retiring = JoinSet::new();
     while let (Asked::Reload, Some(path)) = (signals.next().await, reload_from) {
         match host.reload(path).await {
-            Ok(next) => {
+            Ok((next, front)) => {
+                fronts.send_replace(front);
                 tracing::info!(configuration = %next.digest, "reloaded");
                 retiring.spawn(std::mem::replace(&mut current, next).stop());
             }
@@ -84,10 +90,12 @@ pub(crate) async fn serve(
         }
     }
     tracing::info!("stopping once the work in flight has its replies");
-    drop(host);
+    stop.cancel();
+    drop((host, fronts));
     retiring.spawn(current.stop());
+    // The server waits for its requests, and those that are held end when their runtime stops.
     tokio::select! {
-        drained = retiring.join_all() => match drained.into_iter().all(|is_drained| is_drained) {
+        (drained, _) = async { tokio::join!(retiring.join_all(), serving) } => match drained.into_iter().all(|is_drained| is_drained) {
             true => Ok(()),
             false => Err(Failure::Other(
                 "stopped with replies that the store has not taken; their operations will be recovered as UNKNOWN".into(),
@@ -114,7 +122,7 @@ fn start_logging(Logs { format, level }: Logs) {
 }
 
 async fn bind(address: SocketAddr) -> io::Result<(TcpListener, SocketAddr)> {
-    let listener = tokio::net::TcpListener::bind(address).await?.into_std()?;
+    let listener = TcpListener::bind(address).await?;
     listener.local_addr().map(|bound| (listener, bound))
 }
 

@@ -20,8 +20,12 @@ use crate::{
 };
 
 impl TaskRequest {
+    /// An installed agent has its keys apart for each chain of callers that it serves.
     fn key(&self, caller: &Principal) -> Digest {
-        Digest::of("onceward/task-key/v1", &[&caller.name, &self.idempotency_key])
+        Digest::of(
+            "onceward/task-key/v1",
+            &[caller.callers(), vec![self.idempotency_key.clone()]].concat(),
+        )
     }
 
     /// What the decision needs, going by what has been read so far.

@@ -170,11 +170,14 @@ impl Task {
         self.lenders.iter().chain([&self.created_by]).chain(sponsors)
     }
 
-    /// An installed agent also sees the tasks that its present invocation led to.
+    /// An installed agent serves many people. It sees the tasks that it queued for its present
+    /// callers, and those that its present invocation led to.
     pub fn is_visible_to(&self, caller: &Principal, tenant: &Tenant) -> bool {
-        let calls = self.origin.as_ref().zip(caller.origin.as_ref());
+        if let Some((its, present)) = self.origin.as_ref().zip(caller.origin.as_ref()) {
+            return its.ancestors.contains(&present.invocation_id)
+                || (self.created_by == caller.name && its.callers == present.callers);
+        }
         self.is_party(caller)
-            || calls.is_some_and(|(its, present)| its.ancestors.contains(&present.invocation_id))
             || tenant
                 .sees(&caller.name, self.workers.iter().chain(self.backers()).map(String::as_str))
     }

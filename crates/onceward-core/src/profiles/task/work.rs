@@ -76,7 +76,12 @@ pub fn report(
     match report {
         Report::Renew(duration) => {
             check_duration(duration)?;
-            check_live(&edit.chain, rules.tenant(tenant)?, edit.now)?;
+            let (tenant, records) = (rules.tenant(tenant)?, &snapshot.records);
+            check_live(&edit.chain, tenant, edit.now)?;
+            if let Some(origin) = &edit.it.origin {
+                origin.check_stands(records, tenant)?;
+                origin.check_worker(&under.by, records)?;
+            }
             let end = edit.it.deadline.min(edit.now + duration);
             edit.it.lease.iter_mut().for_each(|held| held.lease.expires_at = end);
         }

@@ -37,6 +37,8 @@ const EVENTS: &str = "onceward_events";
 const NOTIFY: &str = "onceward_notify";
 const ESCALATE: &str = "onceward_escalate";
 const REPORT_USAGE: &str = "onceward_report_usage";
+/// They have no key, so a repeat counts again.
+pub(super) const ADD_UP: [&str; 3] = [OPEN_SESSION, NOTIFY, REPORT_USAGE];
 
 /// Gives nothing if there is no such tool.
 pub(super) async fn call(

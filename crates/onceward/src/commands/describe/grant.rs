@@ -6,7 +6,7 @@ use onceward_core::{
     scope::{Compensates, Selector, TargetPattern},
 };
 
-use super::{facts, join, moment, relative, target};
+use super::{join, moment, relative, target};
 use crate::commands::output::Text;
 
 pub(crate) fn terms(text: &mut Text, view: &GrantView) {
@@ -41,7 +41,7 @@ fn standing_approvals<'a>(text: &mut Text, views: impl IntoIterator<Item = &'a G
             text.field("by", format!("{}, for {}", terms.approver, terms.actor));
             text.field("operation", &terms.operation);
             text.field("target", target(&terms.target));
-            text.fields("input", facts(&terms.input));
+            text.field("input", format!("as in operation {}", terms.reviewed));
             text.fields(
                 "may differ",
                 terms.allow.iter().map(|(field, rule)| format!("{field}: {rule}")),

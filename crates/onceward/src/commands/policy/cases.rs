@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 use clap::Args;
 use onceward_core::{
     agents,
+    json::never_blank,
     policy::Question,
     rules::{Judgement, Tenant},
     scope::{Input, Target},
@@ -57,13 +58,13 @@ struct Case {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Expectation {
     decision: Decision,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "never_blank", skip_serializing_if = "Option::is_none")]
     approvals: Option<u8>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "never_blank", skip_serializing_if = "Option::is_none")]
     staged: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "never_blank", skip_serializing_if = "Option::is_none")]
     no_standing: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "never_blank", skip_serializing_if = "Option::is_none")]
     rules: Option<BTreeSet<String>>,
 }
 
@@ -96,7 +97,7 @@ impl Case {
     fn judge(&self, tenant: &Tenant) -> Result<Judgement, String> {
         let Self { operation, target, input, .. } = self;
         let parties = Vec::from_iter(self.via.iter().chain([&self.actor]).map(String::as_str));
-        for name in &parties {
+        for name in parties.iter().copied().chain(self.workspace_owner.as_deref()) {
             match (agents::split_holder(name), &self.workspace_owner) {
                 (Some(_), None) => {
                     return Err(format!("{name} is an installed agent; give its workspaceOwner"));

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use clap::Args;
-use onceward_core::{Span, api::OperationFilter, rules::Judgement};
+use onceward_core::{Code, Span, api::OperationFilter, rules::Judgement};
 use serde_json::json;
 
 use super::{Candidate, gist};
@@ -29,7 +29,13 @@ pub(crate) struct Replay {
 
 pub(super) async fn replay(arguments: Replay, Session { client, .. }: &Session) -> Outcome {
     let Replay { candidate, since, enrollment } = arguments;
-    let tenant = candidate.load(Some(&client.me().await?.tenant)).await?;
+    let me = client.me().await?;
+    let tenant = candidate.load(Some(&me.tenant)).await?;
+    if me.roles.is_empty() && !tenant.is_overseer(&me.name) {
+        return Err(Code::Forbidden
+            .because("a replay is for those who see all of the tenant's operations")
+            .into());
+    }
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     let earliest = now.saturating_sub(since.into()).as_millis();
 
@@ -71,7 +77,7 @@ pub(super) async fn replay(arguments: Replay, Session { client, .. }: &Session) 
     if skipped > 0 {
         text.line(
             Tone::Plain,
-            format!("{skipped} more never reached the policy, or are past retention."),
+            format!("{skipped} more were stopped by other checks, or are past retention."),
         );
     }
     let summary =

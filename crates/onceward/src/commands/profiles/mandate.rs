@@ -132,7 +132,15 @@ impl MandateCommand {
             Self::Feed(it) => it.run(feed).await,
             Self::Events(it) => it.run(events).await,
             Self::Notify(it) => {
-                it.run(async |it, at| shown(at.client.notify(it.id, it.text).await?)).await
+                it.run(async |it, at| {
+                    shown(
+                        at.client
+                            .notify(it.id, it.text)
+                            .await
+                            .map_err(|error| may_have_counted(error, it.id))?,
+                    )
+                })
+                .await
             }
             Self::Escalate(it) => {
                 it.run(async |it, at| shown(at.client.escalate(it.id, it.text).await?)).await
@@ -222,7 +230,22 @@ async fn events(Events { id, after, kind, wait }: Events, session: &Session) -> 
 
 async fn usage(Usage { id, used }: Usage, session: &Session) -> Outcome {
     let report = ComputeReport { compute: input::unique("the report", used)? };
-    shown(session.client.report_usage(id, &report).await?)
+    shown(
+        session
+            .client
+            .report_usage(id, &report)
+            .await
+            .map_err(|error| may_have_counted(error, id))?,
+    )
+}
+
+fn may_have_counted(error: onceward_client::Error, id: Uuid) -> Failure {
+    Failure::of_write(
+        error,
+        format!(
+            "A repeat would count again, so first read `onceward mandate show {id}` and its feed."
+        ),
+    )
 }
 
 pub(super) async fn publish(Publish { file }: Publish, session: &Session) -> Outcome {

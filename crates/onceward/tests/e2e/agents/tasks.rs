@@ -176,3 +176,37 @@ async fn a_task_escapes_no_policy_review_freeze_or_budget_of_its_callers() {
     desk.try_lease(&queued).await.assert_problem(409, "FROZEN");
     assert_eq!(desk.paid(), [4]);
 }
+
+#[tokio::test]
+async fn an_agents_tasks_are_kept_apart_by_caller_and_end_with_its_installation() {
+    let desk = Desk::open(Store::Sqlite).await;
+    let (ops, installed) = (desk.ops(), desk.add_payer(json!({})).await);
+    let for_clerk = desk.enter(&desk.clerk(), "payer").await;
+    let for_clerk_again = desk.enter(&desk.clerk(), "payer").await;
+    let for_helper = desk.enter(&desk.node.caller("helper"), "payer").await;
+    let keyed = async |running: &Running| {
+        queue(&running.agent, &installed, json!({ "idempotencyKey": "same" })).await.body
+    };
+    let task = keyed(&for_clerk).await;
+    assert_eq!(keyed(&for_clerk_again).await["id"], task["id"]);
+    let other = keyed(&for_helper).await;
+    assert_ne!(text(&other["id"]), text(&task["id"]));
+    for_helper.agent.get(&task_path(&task)).await.assert_problem(404, "NOT_FOUND");
+    for_helper
+        .agent
+        .post(&(task_path(&task) + "/cancel"), &json!({}))
+        .await
+        .assert_problem(404, "NOT_FOUND");
+
+    let worker = desk.node.bearer(&text(&desk.try_lease(&task).await.expect(200)["proof"]));
+    let renew =
+        async || worker.post(&(task_path(&task) + "/renew"), &json!({ "duration": "1m" })).await;
+    renew().await.expect(200);
+    switch(&ops, &path_of(&installed), "disabled").await.expect(200);
+    renew().await.assert_problem(409, "INSTALLATION_DISABLED");
+
+    Reply::to(ops.request("DELETE", &path_of(&installed))).await.expect(200);
+    for ended in [task, other] {
+        assert_eq!(ops.get(&task_path(&ended)).await.expect(200)["status"], "failed");
+    }
+}

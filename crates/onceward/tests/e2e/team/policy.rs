@@ -71,6 +71,7 @@ async fn cases_are_judged_with_no_server_and_no_secret() {
         ("[helper]", "[halper]", "halper"),
         ("cents: 8", "cents: eight", "cents"),
         ("decision: deny", "decison: deny", "decison"),
+        ("rules: [large]", "rules: ", "no value"),
         ("tenant: acme\n", "", "acme, globex"),
     ] {
         let said = test(CASES.replace(right, wrong), &[]).await.expect(2).stderr;
@@ -81,14 +82,24 @@ async fn cases_are_judged_with_no_server_and_no_secret() {
 
 #[tokio::test]
 async fn a_replay_shows_what_would_change_and_an_explanation_quotes_the_rule_as_it_was() {
-    let mut office = Office::open_with(Store::Sqlite, async |it| it.policy(POLICY)).await;
+    let mut office =
+        Office::open_with(Store::Sqlite, async |it| it.with_operators().policy(POLICY)).await;
     let (small, reviewed, large) =
         (office.pay("a", 2).await, office.pay("a", 6).await, office.pay("a", 8).await);
     outcome(&office.caller("third"), payment("a", 1)).await.assert_denied("OUT_OF_SCOPE");
+    outcome(&office.caller("firefighter"), with(payment("b", 8), json!({ "breakGlass": "drill" })))
+        .await;
+    office
+        .caller("ops")
+        .post("/v1/freezes", &json!({ "scope": "tenant", "reason": "drill" }))
+        .await
+        .expect(200);
+    office.pay("a", 6).await.assert_denied("FROZEN");
     let (ops, file) = (office.caller("ops"), office.node.write_config());
     let replay = ["policy", "replay", "--json", "--config", file.to_str().unwrap()];
+    assert_eq!(office.caller("deployer").cli(&replay).await.json()["code"], "FORBIDDEN");
     let same = ops.cli(&replay).await.expect(0).json();
-    assert_eq!(same, json!({ "replayed": 3, "skipped": 1, "changed": 0, "changes": [] }));
+    assert_eq!(same, json!({ "replayed": 4, "skipped": 2, "changed": 0, "changes": [] }));
 
     let next =
         r#"@approvals("1") forbid(principal, action, resource) when { context.input.cents > 1 };"#;
@@ -115,5 +126,5 @@ async fn a_replay_shows_what_would_change_and_an_explanation_quotes_the_rule_as_
     );
     let said = ops.cli(&["policy", "explain", reviewed.id()]).await.expect(0).stdout;
     assert!(said.contains("asked for by its enrollment"), "{said}");
-    assert_eq!(office.paid(), ["a 2"]);
+    assert_eq!(office.paid(), ["a 2", "b 8"]);
 }

@@ -154,3 +154,28 @@ async fn terms_that_are_wrong_approve_nothing() {
     }
     assert_eq!((office.standing().await, office.paid().len()), (Value::Null, 0));
 }
+
+#[tokio::test]
+async fn it_covers_no_request_that_was_declared_later_and_shows_no_input() {
+    let mut office = Office::open(Store::Sqlite).await;
+    let issued = office.stand(json!({})).await;
+    assert!(!issued.to_string().contains("cents"), "{issued}");
+    let path = ["tenants", "acme", "operations", PAY, "request", "path"];
+    office.node.restart_with(|it| it.set(&path, json!("/debits"))).await;
+    office.pay("a", 6).await.assert_state(IN_REVIEW);
+    assert_eq!(office.paid(), ["a 6"]);
+}
+
+#[tokio::test]
+async fn rejecting_the_operation_that_it_came_from_revokes_it() {
+    let office =
+        Office::open_with(Store::Sqlite, async |it| enrolled(it, "approvals", json!(2))).await;
+    let path = format!("/v1/operations/{}", text(&office.stand(json!({})).await["reviewed"]));
+    post(&office.caller("second-reviewer"), &path, "reject", json!({ "reason": "no" }))
+        .await
+        .expect(200);
+    assert_eq!(office.standing().await["revocation"]["by"], "second-reviewer");
+    let again = office.pay("a", 6).await;
+    assert_eq!(again["approvals"], json!([]));
+    office.caller("ops").verify(&again).await;
+}

@@ -89,3 +89,20 @@ async fn a_trace_of_the_first_release_is_verified_and_resumed() {
     assert_eq!(rig.read("out/log"), "second\ntidy\nthird\n");
     rig.run(&["verify", "old.ndjson"]).await.expect(0);
 }
+
+#[tokio::test]
+async fn a_run_that_had_its_inputs_from_a_file_resumes_with_that_file() {
+    let rig = Rig::new();
+    rig.write("vars.json", r#"{ "name": "late" }"#).write(
+        "w.nika",
+        "nika: reader
+inputs: { name: { type: string, required: true } }
+permits: { fs: { read: [./in/*] }, tools: ['nika:read'] }
+tasks:
+  load: { invoke: { tool: 'nika:read', args: { path: './in/${{ inputs.name }}' } } }
+",
+    );
+    let run = ["run", "w.nika", "--json", "--vars", "vars.json"];
+    rig.write("first.ndjson", rig.run(&run).await.expect(1).stdout).write("in/late", "here");
+    rig.run(&[&run[..], &["--resume", "first.ndjson"]].concat()).await.expect(0);
+}
