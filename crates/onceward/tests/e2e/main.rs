@@ -17,6 +17,7 @@ mod http;
 mod identity;
 mod kubernetes;
 mod ledger;
+mod manual;
 mod mcp;
 mod nodes;
 mod profiles;
