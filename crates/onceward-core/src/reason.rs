@@ -181,7 +181,7 @@ codes! {
     TargetUnavailable => "Nothing was sent. Ask an admin to check the connection, then propose under a new key.",
     TargetManaged => "Change it where it is managed from, with `git.file.set_value.v1`.",
     ToolChanged => "Ask an admin to review the tool's new definition with `onceward tools`.",
-    ToolNotPinned => "Ask an admin to run `onceward tools accept` once its server is up, and to restart Onceward.",
+    ToolNotPinned => "Ask an admin to run `onceward tools accept` once its server is up, and to reload Onceward.",
     TargetUnreachable => "Ask an admin to check the connection, then propose under a new key.",
 
     // An attempt that did not apply, and never can.

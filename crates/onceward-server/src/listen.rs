@@ -56,7 +56,7 @@ pub struct Node {
 pub struct Front {
     router: Router,
     tls: Option<Tls>,
-    lobby: Arc<Lobby>,
+    lobby: Arc<parking_lot::Mutex<Lobby>>,
 }
 
 impl Front {

@@ -21,7 +21,7 @@ pub(crate) struct Tools {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Pin enrolled tools as their servers define them now; nodes follow when they restart
+    /// Pin enrolled tools as their servers define them now; nodes follow when they reload
     Accept {
         /// Operations such as mcp.files.write_file, or connections [default: all]
         names: Vec<String>,
@@ -104,7 +104,7 @@ async fn accept(common: &Common, names: &[String]) -> Outcome {
     let mut text = Text::saying(Tone::Plain, "The pins are up to date.");
     if !accepted.is_empty() {
         survey.pins.save()?;
-        let done = format!("Pinned in {}. Restart each node to apply it.", path.display());
+        let done = format!("Pinned in {}. Reload each node to apply it.", path.display());
         text = Text::saying(Tone::Good, done);
         accepted.iter().for_each(|view| view.describe(&mut text));
     }
