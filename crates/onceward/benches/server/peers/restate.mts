@@ -12,7 +12,9 @@ const agent = new Agent({ keepAlive: true });
 
 function post({ account, amount }: Credit): Promise<unknown> {
   return new Promise((resolve, reject) => {
-    request(`http://${sink}/accounts/${account}/credits`, { method: "POST", agent }, (reply) => resolve(json(reply)))
+    request(`http://${sink}/accounts/${account}/credits`, { method: "POST", agent }, (reply) =>
+      resolve(json(reply)),
+    )
       .on("error", reject)
       .end(JSON.stringify({ amount }));
   });
