@@ -18,7 +18,13 @@ async fn every_kept_store_opens_whole(store: Store) {
     let versions = Vec::from_iter(versions.unwrap().map(|version| version.unwrap().path()));
     assert!(!versions.is_empty());
     for version in versions {
-        open(store, &folder_in(&version, store)).await;
+        let mut billing = open(store, &folder_in(&version, store)).await;
+        if version.ends_with("1") {
+            let retention = ["tenants", "acme", "retention"];
+            billing.node.restart_with(|it| it.set(&retention, json!("100ms"))).await;
+            let old = billing.agent().post("/v1/operations", &keyed()).await.expect(200).into();
+            billing.agent().wait_until(&old, |it| it["purgedAt"].is_string()).await;
+        }
     }
 }
 
@@ -51,7 +57,13 @@ fn keyed() -> Value {
 async fn populate(billing: &Billing) {
     let [ops, reviewer] = ["ops", "reviewer"].map(|name| billing.node.caller(name));
     billing.run(keyed()).await.assert_state(COMMITTED);
-    ops.settled(&reviewer.approve(&billing.run(refund("ch_2", 500)).await).await).await;
+    let reviewed = billing.run(refund("ch_2", 500)).await;
+    let approval = with(reviewed.binding(), "standing", json!({ "times": 1, "expiresIn": "1h" }));
+    reviewer.post(&reviewed.path("/approve"), &approval).await.expect(200);
+    ops.settled(&reviewed).await;
+    let sign_in = ops.request("POST", "/console/session").header("x-onceward-proof", "none");
+    let sign_in = sign_in.json(&json!({ "token": billing.node.config.tokens["ops"] }));
+    assert!(sign_in.send().await.unwrap().status().is_success());
     let unwanted = billing.run(refund("ch_3", 200)).await;
     reviewer.post(&unwanted.path("/reject"), &because("zu groß")).await.expect(200);
     billing.run(refund("ch_3", 201)).await.assert_state("AWAITING_APPROVAL");
@@ -110,7 +122,9 @@ async fn records(ops: &Caller) -> Value {
 }
 
 async fn write(store: Store, folder: &Path) {
-    let billing = Billing::bare(store, configure).await;
+    // Its reminders stay in the outbox.
+    let receiver = crate::team::Receiver::start();
+    let billing = Billing::bare(store, |it| receiver.subscribe(configure(it), json!({}))).await;
     populate(&billing).await;
     let (ops, keep) = (billing.node.caller("ops"), |name, text| fs::write(folder.join(name), text));
     let records = records(&ops).await;
@@ -132,7 +146,7 @@ async fn write(store: Store, folder: &Path) {
 }
 
 /// Serves a copy of the store, under new tokens and a new signing key.
-async fn open(store: Store, folder: &Path) {
+async fn open(store: Store, folder: &Path) -> Billing {
     let config = Config::new(store).await;
     match &config.database {
         Some(database) => {
@@ -178,6 +192,7 @@ async fn open(store: Store, folder: &Path) {
     billing.run(refund("ch_5", BUDGET - 600)).await.assert_state("AWAITING_APPROVAL");
     billing.run(refund("ch_released", 1)).await.assert_state(COMMITTED);
     assert_eq!(billing.refunded().await, [1]);
+    billing
 }
 
 /// A later release may add fields. Time may add events, and move what has not settled.
