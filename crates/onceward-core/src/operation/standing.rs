@@ -107,7 +107,7 @@ impl Transition {
         }
     }
 
-    /// Once claimed, the operation has had its turn, and only a revocation takes the vote back.
+    /// Once claimed, the operation has had its turn, so neither the count nor the expiry matters.
     pub(super) fn still_stands(&self, terms: &StandingTerms, tenant: &Tenant) -> bool {
         let operation = &self.operation;
         let is_usable = |it: &StandingApproval| match operation.was_claimed() {

@@ -49,7 +49,11 @@ impl Runtime {
         caller: &Principal,
         filter: ProfileFilter,
     ) -> Result<Page<Task>, Reason> {
-        let Page { items, next_cursor } = self.list_for::<Task, TaskStatus>(caller, filter).await?;
+        let tenant = self.rules.tenant(&caller.tenant)?;
+        let Page { mut items, next_cursor } =
+            self.list_for::<Task, TaskStatus>(caller, filter).await?;
+        // An installed agent's tasks are filed under its one name, whomever it queued them for.
+        items.retain(|task| caller.origin.is_none() || task.is_visible_to(caller, tenant));
         Ok(Page {
             items: items.into_iter().map(|task| task.shown_to(caller)).collect(),
             next_cursor,

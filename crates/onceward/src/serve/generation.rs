@@ -20,11 +20,19 @@ use crate::{
 /// How long the last spans have to reach their collector.
 const FLUSH: Duration = Duration::from_secs(2);
 
+/// What no reload changes. That includes whether there is TLS, or a connection that is open would
+/// go on without it.
+type Fixed = (SocketAddr, bool, Digest, Logs);
+
+fn fixed_in(config: &Config) -> Fixed {
+    (config.listen, config.tls.is_some(), config.store_digest, config.logs)
+}
+
 /// What outlives a reload.
 pub(super) struct Host {
     store: Option<Arc<dyn Store>>,
     metrics: Arc<Metrics>,
-    fixed: (SocketAddr, Digest, Logs),
+    fixed: Fixed,
 }
 
 pub(super) struct Generation {
@@ -35,16 +43,15 @@ pub(super) struct Generation {
 
 impl Host {
     pub(super) fn new(config: &Config) -> Self {
-        let fixed = (config.listen, config.store_digest, config.logs);
-        Self { store: None, metrics: Arc::default(), fixed }
+        Self { store: None, metrics: Arc::default(), fixed: fixed_in(config) }
     }
 
     pub(super) async fn reload(&mut self, path: &Path) -> Result<(Generation, Front), Failure> {
         let next = async {
             let config = Config::load_to_serve(path).await?;
-            if (config.listen, config.store_digest, config.logs) != self.fixed {
+            if fixed_in(&config) != self.fixed {
                 return Err(Failure::Usage(
-                    "a change of `listen`, `store` or `logs` takes a restart".into(),
+                    "a change of `listen`, `store` or `logs`, or turning `tls` on or off, takes a restart".into(),
                 ));
             }
             self.start(config).await

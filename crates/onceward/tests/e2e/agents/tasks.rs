@@ -191,6 +191,7 @@ async fn an_agents_tasks_are_kept_apart_by_caller_and_end_with_its_installation(
     assert_eq!(keyed(&for_clerk_again).await["id"], task["id"]);
     let other = keyed(&for_helper).await;
     assert_ne!(text(&other["id"]), text(&task["id"]));
+    assert_eq!(json!(column(&for_helper.agent, "/v1/tasks", "id").await), json!([other["id"]]));
     for_helper.agent.get(&task_path(&task)).await.assert_problem(404, "NOT_FOUND");
     for_helper
         .agent

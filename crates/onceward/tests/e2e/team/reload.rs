@@ -53,9 +53,11 @@ async fn a_bad_configuration_changes_nothing_and_says_why() {
         (good.clone().policy("forbid(principal"), "policy.cedar:1"),
         (enrolled(good.clone(), "aprovals", json!(0)), "aprovals"),
         (good.clone().set(&["store"], json!("sqlite://other.db")), "takes a restart"),
+        (good.clone().tls(), "takes a restart"),
     ] {
         office.node.config = bad;
         office.node.write_config();
+        office.node.config = good.clone();
         let line = reload(&office.node).await;
         assert!(line.contains("not reloaded") && line.contains(why), "{line}");
         office.pay("a", 1).await.assert_state(COMMITTED);

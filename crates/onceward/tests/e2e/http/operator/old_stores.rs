@@ -18,13 +18,7 @@ async fn every_kept_store_opens_whole(store: Store) {
     let versions = Vec::from_iter(versions.unwrap().map(|version| version.unwrap().path()));
     assert!(!versions.is_empty());
     for version in versions {
-        let mut billing = open(store, &folder_in(&version, store)).await;
-        if version.ends_with("1") {
-            let retention = ["tenants", "acme", "retention"];
-            billing.node.restart_with(|it| it.set(&retention, json!("100ms"))).await;
-            let old = billing.agent().post("/v1/operations", &keyed()).await.expect(200).into();
-            billing.agent().wait_until(&old, |it| it["purgedAt"].is_string()).await;
-        }
+        open(store, &folder_in(&version, store)).await;
     }
 }
 
@@ -146,7 +140,7 @@ async fn write(store: Store, folder: &Path) {
 }
 
 /// Serves a copy of the store, under new tokens and a new signing key.
-async fn open(store: Store, folder: &Path) -> Billing {
+async fn open(store: Store, folder: &Path) {
     let config = Config::new(store).await;
     match &config.database {
         Some(database) => {
@@ -160,7 +154,7 @@ async fn open(store: Store, folder: &Path) -> Billing {
         Some(database) => database.url().to_owned(),
         None => format!("sqlite://{}/onceward.db", config.folder.path().display()),
     };
-    let billing =
+    let mut billing =
         Billing::bare(store, |fresh| configure(fresh.secret(&["store"], &location))).await;
     let (ops, file) = (billing.node.caller("ops"), |name| folder.join(name).display().to_string());
 
@@ -192,7 +186,14 @@ async fn open(store: Store, folder: &Path) -> Billing {
     billing.run(refund("ch_5", BUDGET - 600)).await.assert_state("AWAITING_APPROVAL");
     billing.run(refund("ch_released", 1)).await.assert_state(COMMITTED);
     assert_eq!(billing.refunded().await, [1]);
-    billing
+
+    // Retention reaches the rows that are older than it.
+    if folder.parent().is_some_and(|version| version.ends_with("1")) {
+        let retention = ["tenants", "acme", "retention"];
+        billing.node.restart_with(|it| it.set(&retention, json!("100ms"))).await;
+        let old = billing.agent().post("/v1/operations", &keyed()).await.expect(200).into();
+        billing.agent().wait_until(&old, |it| it["purgedAt"].is_string()).await;
+    }
 }
 
 /// A later release may add fields. Time may add events, and move what has not settled.
