@@ -47,7 +47,10 @@ async fn a_fence_from_the_unknown_queue_settles_a_lost_push() {
     let job = json!({ "url": node.url(), "tokens": node.config.tokens });
     Browser::start("pages.mts", "fence", job).finish().await;
 
-    agent.read(&operation).await.assert_state("RESOLVED rejected").assert_reason("FENCED");
+    let fenced = agent.read(&operation).await;
+    // A reading of the branch may come upon the fence's commit before the fence is settled.
+    let code = fenced.assert_state("RESOLVED rejected")["reason"]["code"].as_str().unwrap();
+    assert!(["FENCED", "TARGET_CONFLICT"].contains(&code), "{fenced}");
     assert_eq!(remote.log(&format!("{before}..main")).await.len(), 1);
     assert_eq!(remote.read("main", "values.yaml").await, b"tag: v1\n");
 }
