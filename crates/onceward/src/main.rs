@@ -5,6 +5,7 @@ mod completions;
 mod config;
 mod dev;
 mod doctor;
+mod files;
 mod interrupts;
 mod recovery;
 mod schema;

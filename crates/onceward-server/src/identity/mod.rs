@@ -6,6 +6,7 @@ mod jwt;
 mod keys;
 mod oidc;
 mod people;
+mod remote;
 mod source;
 
 use std::collections::{BTreeMap, HashMap, btree_map::Entry};
@@ -20,11 +21,7 @@ use self::{
     oidc::RelyingParty,
     source::Source,
 };
-pub use self::{
-    claims::JwtMatch,
-    oidc::Provider,
-    source::{Issuer, IssuerToken},
-};
+pub use self::{claims::JwtMatch, oidc::Provider, remote::IssuerToken, source::Issuer};
 
 /// One way for an identity to prove itself.
 #[derive(Clone)]

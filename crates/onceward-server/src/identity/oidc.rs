@@ -20,7 +20,8 @@ use super::{
     claims::{claim, lists},
     jwt::Unverified,
     keys, refuse,
-    source::{Discovered, Remote, Source},
+    remote::{Discovered, Remote},
+    source::Source,
 };
 
 /// A tenant's identity provider. It serializes as the part that nodes must agree on.

@@ -5,18 +5,17 @@
 //! the last to let go. A lock on the folder orders these steps between processes.
 
 use std::{
-    env,
     fs::{self, DirBuilder, File},
-    io::{self, Read, Write},
+    io::{self, Read},
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
 };
 
 use onceward_client::FrozenProposal;
 use onceward_core::Digest;
-use tempfile::NamedTempFile;
 
-use super::{output::Failure, session::variable};
+use super::output::Failure;
+use crate::files::{Draft, state_home};
 
 /// The place for one command's proposal.
 pub(super) struct Outbox {
@@ -33,9 +32,7 @@ pub(super) struct Kept {
 
 impl Outbox {
     pub(super) fn of(command: Digest) -> Result<Self, Failure> {
-        let state = variable("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let state = state.or_else(|| Some(env::home_dir()?.join(".local/state")));
-        let state = state.ok_or_else(|| unusable("there is no home folder".into()))?;
+        let state = state_home().ok_or_else(|| unusable("there is no home folder".into()))?;
         Ok(Self::within(&state, command))
     }
 
@@ -56,12 +53,11 @@ impl Outbox {
             if let Some(kept) = self.open()? {
                 return Ok(kept);
             }
-            let mut draft = NamedTempFile::new_in(&self.folder)?;
-            draft.write_all(proposal.bytes())?;
-            draft.as_file().sync_all()?;
-            let file = draft.persist(&self.path)?;
+            let mut draft = Draft::private(&self.path)?;
+            draft.append(proposal.bytes())?;
+            let file = draft.replace()?;
             // The folders may be as new as the file.
-            for folder in self.folder.ancestors().take(3) {
+            for folder in self.folder.ancestors().skip(1).take(2) {
                 File::open(folder)?.sync_all()?;
             }
             file.lock_shared()?;

@@ -1,7 +1,6 @@
 //! The two folders of a starter project.
 
 use std::{
-    env,
     fs::{self, DirBuilder, File},
     io::{self, ErrorKind, Write},
     os::unix::fs::{DirBuilderExt, OpenOptionsExt},
@@ -13,7 +12,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::repository;
-use crate::{Failure, config};
+use crate::{Failure, config, files::state_home};
 
 /// Holds the name of the private folder. It is written last, so it also says that all is there.
 const MARKER: &str = ".onceward-dev";
@@ -104,10 +103,10 @@ impl Project {
 }
 
 fn state_folder() -> Result<PathBuf, Failure> {
-    let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let state = absolute("XDG_STATE_HOME").or_else(|| Some(absolute("HOME")?.join(".local/state")));
     let remedy = "there is nowhere to keep people's tokens; set HOME or XDG_STATE_HOME";
-    state.map(|state| state.join("onceward/dev")).ok_or_else(|| Failure::Usage(remedy.into()))
+    state_home()
+        .map(|state| state.join("onceward/dev"))
+        .ok_or_else(|| Failure::Usage(remedy.into()))
 }
 
 fn is_missing_or_empty(folder: &Path) -> io::Result<bool> {

@@ -1,19 +1,14 @@
 //! Opens the store, and finds or makes the signing key.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::Path,
-    sync::Arc,
-};
+use std::{io, path::Path, sync::Arc};
 
 use onceward_evidence::SigningKey;
 use onceward_runtime::Store;
-use tempfile::NamedTempFile;
 
 use crate::{
     Failure,
     config::{self, Storage},
+    files::Draft,
 };
 
 /// `in_place_of` stands in for the SQLite file that `storage` names.
@@ -38,18 +33,14 @@ pub(crate) async fn open(
     }
 }
 
-/// The file appears whole or not at all, and only its owner can read it.
 fn create_key(path: &Path) -> io::Result<SigningKey> {
     let mut seed = [0; 32];
     getrandom::fill(&mut seed).map_err(io::Error::other)?;
     let key = SigningKey::from_seed(&seed);
 
-    let folder = path.parent().unwrap_or(path);
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(key.to_pem().map_err(io::Error::other)?.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist_noclobber(path)?;
-    fs::File::open(folder)?.sync_all()?;
+    let mut draft = Draft::private(path)?;
+    draft.append(key.to_pem().map_err(io::Error::other)?.as_bytes())?;
+    draft.create()?;
     tracing::info!("created the signing key {}", path.display());
     Ok(key)
 }

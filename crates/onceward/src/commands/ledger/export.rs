@@ -1,20 +1,19 @@
 //! Taking a checkpoint, or the whole log, out of the server.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::{io, path::PathBuf};
 
 use clap::Args;
 use onceward_core::Code;
 use onceward_evidence::log::{Checkpoint, LogHead, Note};
 use serde::Serialize;
 use serde_json::{Value, json};
-use tempfile::NamedTempFile;
 
-use crate::commands::{
-    output::{Console, Exit, Failure, Outcome, Report, Text, Tone},
-    session::Session,
+use crate::{
+    commands::{
+        output::{Console, Exit, Failure, Outcome, Report, Text, Tone},
+        session::Session,
+    },
+    files::Draft,
 };
 
 #[derive(Args)]
@@ -94,7 +93,7 @@ fn lines(records: &[impl Serialize]) -> Vec<u8> {
 enum Sink {
     Stdout(Console),
     /// The file is replaced only by a whole one, since it may be the last good copy.
-    File(NamedTempFile, PathBuf),
+    File(Draft, PathBuf),
 }
 
 impl Destination {
@@ -105,7 +104,7 @@ impl Destination {
         if path.exists() && !path.is_file() {
             return Err(Failure::unwritable(&path, &io::Error::other("it is not a regular file")));
         }
-        let draft = NamedTempFile::new_in(path.parent().unwrap_or(&path));
+        let draft = Draft::private(&path);
         Ok(Sink::File(draft.map_err(|error| Failure::unwritable(&path, &error))?, path))
     }
 }
@@ -116,7 +115,7 @@ impl Sink {
         match self {
             Self::Stdout(console) => console.pass_on(bytes),
             Self::File(draft, path) => draft
-                .write_all(bytes)
+                .append(bytes)
                 .map(|()| true)
                 .map_err(|error| Failure::unwritable(path, &error)),
         }
@@ -125,7 +124,7 @@ impl Sink {
     /// Gives the name of the file, if it is one.
     fn close(self) -> Result<Option<String>, Failure> {
         let Self::File(draft, path) = self else { return Ok(None) };
-        let kept = draft.as_file().sync_all().and_then(|()| Ok(draft.persist(&path)?));
+        let kept = draft.replace();
         kept.map(|_| Some(path.display().to_string()))
             .map_err(|error| Failure::unwritable(&path, &error))
     }

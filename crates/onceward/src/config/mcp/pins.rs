@@ -2,9 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    fs::{File, Permissions},
-    io::{self, Write},
-    os::unix::fs::PermissionsExt,
+    io,
     path::{Path, PathBuf},
 };
 
@@ -16,6 +14,7 @@ use crate::config::{
     error::Place,
     files::{MAX_FILE_MIB, read_text},
 };
+use crate::files::Draft;
 
 const VERSION: u32 = 1;
 
@@ -84,13 +83,9 @@ impl Pins {
         if text.len() as u64 > MAX_FILE_MIB << 20 {
             return Err(io::Error::other(format!("it would be larger than {MAX_FILE_MIB} MiB")));
         }
-        let path = self.path.canonicalize().or_else(|_| std::path::absolute(&self.path))?;
-        let folder = path.parent().unwrap_or(&path);
-        let readable = Permissions::from_mode(0o644);
-        let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(folder)?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        File::open(folder)?.sync_all()
+        let behind_links = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let mut draft = Draft::public(&behind_links)?;
+        draft.append(text)?;
+        draft.replace().map(drop)
     }
 }
