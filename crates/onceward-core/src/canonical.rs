@@ -3,34 +3,50 @@
 //! `serde_json_canonicalizer` would do, but it parses each key again and buffers each member, which
 //! is a quarter of an operation's cost. So it writes only the hard numbers, and checks this in tests.
 
+use serde::Serialize;
 use serde_json::{Number, Value};
 
 /// Below this, an integer reads the same as the double that RFC 8785 takes it for.
 const EXACT: u64 = 1 << 53;
 
-pub(crate) fn write(value: &Value, out: &mut Vec<u8>) {
-    match value {
-        Value::Object(members) => {
-            write_object(members.iter().map(|(key, it)| (key.as_str(), it)), out)
-        }
-        Value::Array(items) => {
-            out.push(b'[');
-            for (index, item) in items.iter().enumerate() {
-                out.extend((index > 0).then_some(b','));
-                write(item, out);
-            }
-            out.push(b']');
-        }
-        // Neither can fail, with a vector to write to and a finite number.
-        Value::Number(number) if !is_exact(number) => {
-            _ = serde_json_canonicalizer::to_writer(number, out)
-        }
-        plain => _ = serde_json::to_writer(out, plain),
+/// No write can fail, with a vector to write to and only finite numbers.
+pub(crate) trait Canonical {
+    fn write(&self, out: &mut Vec<u8>);
+}
+
+/// A text, a null, a boolean or an exact integer, whose JSON has only one form.
+pub(crate) struct Plain<T>(pub(crate) T);
+
+impl<T: Serialize> Canonical for Plain<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        _ = serde_json::to_writer(out, &self.0);
     }
 }
 
-pub(crate) fn write_object<'a>(
-    members: impl Iterator<Item = (&'a str, &'a Value)>,
+impl Canonical for Value {
+    fn write(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::Object(members) => {
+                write_object(members.iter().map(|(key, it)| (key.as_str(), it)), out)
+            }
+            Self::Array(items) => {
+                out.push(b'[');
+                for (index, item) in items.iter().enumerate() {
+                    out.extend((index > 0).then_some(b','));
+                    item.write(out);
+                }
+                out.push(b']');
+            }
+            Self::Number(number) if !is_exact(number) => {
+                _ = serde_json_canonicalizer::to_writer(number, out)
+            }
+            plain => Plain(plain).write(out),
+        }
+    }
+}
+
+pub(crate) fn write_object<'a, T: Canonical + ?Sized + 'a>(
+    members: impl Iterator<Item = (&'a str, &'a T)>,
     out: &mut Vec<u8>,
 ) {
     let mut members = Vec::from_iter(members);
@@ -38,9 +54,9 @@ pub(crate) fn write_object<'a>(
     out.push(b'{');
     for (index, (key, value)) in members.into_iter().enumerate() {
         out.extend((index > 0).then_some(b','));
-        _ = serde_json::to_writer(&mut *out, key);
+        Plain(key).write(out);
         out.push(b':');
-        write(value, out);
+        value.write(out);
     }
     out.push(b'}');
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 use utoipa::ToSchema;
 
-use crate::canonical;
+use crate::canonical::{self, Canonical};
 
 const PREFIX: &str = "sha256:";
 
@@ -38,13 +38,13 @@ impl Digest {
 
     /// [`Self::of`], with nothing copied.
     pub(crate) fn of_json(domain: &str, value: &Value) -> Self {
-        Self::in_domain(domain, |text| canonical::write(value, text))
+        Self::in_domain(domain, |text| value.write(text))
     }
 
     /// The same, for the object that has these members.
-    pub(crate) fn of_object<'a>(
+    pub(crate) fn of_object<'a, T: Canonical + ?Sized + 'a>(
         domain: &str,
-        members: impl IntoIterator<Item = (&'a str, &'a Value)>,
+        members: impl IntoIterator<Item = (&'a str, &'a T)>,
     ) -> Self {
         Self::in_domain(domain, |text| canonical::write_object(members.into_iter(), text))
     }
@@ -52,7 +52,7 @@ impl Digest {
     /// With no domain, for a document that is not ours and that others digest too.
     pub(crate) fn of_canonical(value: &impl Serialize) -> Self {
         let mut text = Vec::new();
-        canonical::write(&to_json(value), &mut text);
+        to_json(value).write(&mut text);
         Self::of_bytes(text)
     }
 
@@ -112,9 +112,9 @@ impl FromStr for Digest {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let digits = text.strip_prefix(PREFIX);
+        let digits = text.strip_prefix(PREFIX).filter(|digits| digits.len() == 64);
         let lowercase = digits.filter(|digits| !digits.bytes().any(|b| b.is_ascii_uppercase()));
-        let bytes = lowercase.and_then(|digits| hex::FromHex::from_hex(digits).ok());
+        let bytes = lowercase.and_then(|digits| hex::decode_to_array(digits).ok());
         bytes.map(Self).ok_or("expected sha256: and 64 lowercase hex digits")
     }
 }

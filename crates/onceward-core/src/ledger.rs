@@ -1,11 +1,14 @@
 //! The hash chain of events that every grant, operation and record has.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::{Digest, Time};
+use crate::{
+    Digest, Time,
+    canonical::{Canonical, Plain},
+};
 
 /// One thing that happened to a subject.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, ToSchema)]
@@ -34,14 +37,14 @@ impl Event {
         Digest::of_object(
             "onceward/event/v1",
             [
-                ("at", &json!(at)),
-                ("by", &json!(by)),
+                ("at", &Plain(at) as &dyn Canonical),
+                ("by", &Plain(by)),
                 ("data", data),
-                ("kind", &json!(kind)),
-                ("previous", &json!(previous)),
-                ("sequence", &json!(sequence)),
-                ("subject", &json!(subject)),
-                ("tenant", &json!(tenant)),
+                ("kind", &Plain(kind)),
+                ("previous", &Plain(previous)),
+                ("sequence", &Plain(sequence)),
+                ("subject", &Plain(subject)),
+                ("tenant", &Plain(tenant)),
             ],
         )
     }

@@ -46,7 +46,7 @@ impl Runtime {
             None => {
                 let last = self.last_identical(caller, digest).await?;
                 if let Some(earlier) = self.absorbing(last.as_ref()).await? {
-                    let operation = self.follow(earlier, None, wait).await?;
+                    let operation = self.follow(earlier.into(), None, wait).await?;
                     return Ok(Proposed { operation, is_new: false });
                 }
                 operation::derived_key(digest, last.as_ref())

@@ -1,6 +1,6 @@
 //! **Claim before send**: the only place that makes a [`Claim`], and the only one that spends it.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use onceward_core::{
     Code, OperationKey, Reason, Writes,
@@ -16,13 +16,13 @@ use crate::{Adapter, Runtime};
 /// [`Adapter::send`](crate::Adapter::send) consumes it.
 #[derive(Debug)]
 pub struct Claim {
-    operation: Operation,
-    attempt: Attempt,
+    operation: Arc<Operation>,
+    attempt: Box<Attempt>,
 }
 
 impl Claim {
-    fn on_last_attempt(operation: Operation) -> Option<Self> {
-        Some(Self { attempt: operation.attempts.last()?.clone(), operation })
+    fn on_last_attempt(operation: Arc<Operation>) -> Option<Self> {
+        Some(Self { attempt: operation.attempts.last()?.clone().into(), operation })
     }
 
     pub fn operation(&self) -> &Operation {
@@ -35,44 +35,52 @@ impl Claim {
     }
 }
 
-/// What [`Runtime::advance`] is asked to decide.
+/// What [`Runtime::advance`] is asked to decide. It travels in a box, as operations do here: each is
+/// over a kilobyte, and a future has room for every copy that it ever holds.
 pub(crate) struct Case {
     /// As it was last read; the transaction reads it again, unless it is new.
     pub(crate) operation: Operation,
-    pub(crate) original: Option<Operation>,
+    pub(crate) original: Option<Box<Operation>>,
     pub(crate) look: Option<Look>,
     /// Why no grant could be chosen for a new operation.
     pub(crate) refusal: Option<Reason>,
 }
 
+impl Case {
+    pub(crate) fn new(operation: Operation, original: Option<Box<Operation>>) -> Box<Self> {
+        Box::new(Self { operation, original, look: None, refusal: None })
+    }
+}
+
 pub(crate) struct Advanced {
     /// As it now stands. For a new operation whose key was taken meanwhile, the one that took it.
-    pub(crate) operation: Operation,
+    pub(crate) operation: Arc<Operation>,
     pub(crate) claim: Option<Claim>,
 }
 
 impl Runtime {
     /// Runs the transaction that may claim. If the store does not confirm it, there is no claim
     /// and nobody sends; should it have committed after all, its lease makes it UNKNOWN.
-    pub(crate) async fn advance(&self, case: Case) -> Result<Advanced, Reason> {
-        let Case { operation: known, original, look, refusal } = case;
+    pub(crate) async fn advance(&self, case: Box<Case>) -> Result<Advanced, Reason> {
+        let Case { operation: known, look, .. } = &*case;
         let mut reads = known.reads();
-        reads.slot = look.as_ref().and_then(|look| look.slot_key(&known)).or(reads.slot);
+        reads.slot = look.as_ref().and_then(|look| look.slot_key(known)).or(reads.slot);
         if known.head.sequence == 0 {
-            reads.operation = Some(key_of(&known));
+            reads.operation = Some(key_of(known));
         }
         let decided = self.transact(reads, move |rules, snapshot| {
+            let Case { operation: known, original, look, refusal } = *case;
             // The look and the slot were chosen for `known`, so a moved operation is left as it is.
             let (read_at, stored) = ((known.id, known.head), snapshot.operation.clone());
             let current = stored.unwrap_or(known);
             if (current.id, current.head) != read_at {
-                return (Writes::default(), Ok((current, Step::Rest)));
+                return (Writes::default(), Ok((Arc::new(current), Step::Rest)));
             }
-            let original = original.as_ref();
+            let original = original.as_deref();
             match operation::advance(rules, snapshot, current.clone(), original, look, refusal) {
                 Ok((writes, step)) => {
                     let operation = writes.operation.clone().unwrap_or(current);
-                    (writes, Ok((operation, step)))
+                    (writes, Ok((Arc::new(operation), step)))
                 }
                 Err(reason) => (Writes::default(), Err(reason)),
             }
@@ -91,9 +99,9 @@ impl Runtime {
         }
         let (original, id) = (self.original_of(operation).await?, (self.new_id)());
         let decided = self.transact(operation.reads(), move |rules, snapshot| {
-            let (writes, claimed) = operation::resend(rules, snapshot, original.as_ref(), id);
+            let (writes, claimed) = operation::resend(rules, snapshot, original.as_deref(), id);
             let operation = writes.operation.as_ref().filter(|_| claimed).cloned();
-            (writes, operation)
+            (writes, operation.map(Arc::new))
         });
         if let Some(claim) = decided.await?.and_then(Claim::on_last_attempt) {
             self.send(claim, adapter.as_ref()).await;

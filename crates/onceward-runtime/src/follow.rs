@@ -31,7 +31,7 @@ pub(crate) struct Signal {
 }
 
 struct Story {
-    operation: Operation,
+    operation: Arc<Operation>,
     events: Vec<Event>,
 }
 
@@ -40,13 +40,13 @@ impl Story {
     fn continued(earlier: Option<Self>, writes: Writes) -> Option<Self> {
         let mut operation = writes.operation?;
         let (result, mut events) =
-            earlier.map(|s| (s.operation.result, s.events)).unwrap_or_default();
+            earlier.map(|s| (s.operation.result.clone(), s.events)).unwrap_or_default();
         if operation.result_digest.is_some() {
             operation.result = writes.result.or(result);
         }
         events.extend(writes.events.into_iter().filter(|event| event.subject == operation.id));
         let is_whole = events.iter().map(|event| event.sequence).eq(1..=operation.head.sequence);
-        is_whole.then_some(Self { operation, events })
+        is_whole.then(|| Self { operation: operation.into(), events })
     }
 }
 
@@ -65,7 +65,7 @@ impl Runtime {
     /// Waits up to `wait` for `operation` to settle or to need a person.
     pub(crate) async fn follow(
         &self,
-        mut operation: Operation,
+        mut operation: Arc<Operation>,
         signal: Option<Arc<Signal>>,
         wait: Duration,
     ) -> Result<OperationView, Reason> {
@@ -88,17 +88,23 @@ impl Runtime {
                 .cloned();
             operation = match told {
                 Some(told) => told,
-                None => self.load(id).await?.unwrap_or(operation),
+                None => self.load(id).await?.map_or(operation, Arc::new),
             };
         }
         // Taken rather than copied, so that a large result does not outlive the wait.
         let story = signal.story.lock().take_if(|kept| kept.operation.head == operation.head);
-        Ok(match story {
-            Some(Story { operation, events }) => OperationView::new(operation, events),
-            None => OperationView::new(
-                self.with_result(operation).await?,
-                self.store.events(vec![id]).await?,
-            ),
-        })
+        let Some(story) = story else {
+            return Box::pin(self.read_back(Arc::unwrap_or_clone(operation))).await;
+        };
+        drop(operation);
+        Ok(OperationView::new(Arc::unwrap_or_clone(story.operation), story.events))
+    }
+
+    async fn read_back(&self, operation: Operation) -> Result<OperationView, Reason> {
+        let id = operation.id;
+        Ok(OperationView::new(
+            self.with_result(operation).await?,
+            self.store.events(vec![id]).await?,
+        ))
     }
 }

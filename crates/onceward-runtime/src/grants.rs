@@ -1,6 +1,9 @@
 //! Issuing, listing and revoking grants.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use onceward_core::{
     Code, GrantKey, Reads, Reason, Snapshot, Time, Uuid, Writes,
@@ -108,7 +111,7 @@ impl Runtime {
     /// Refuses now what the claim would refuse later, and gives the operation as it then stands.
     pub(crate) async fn guard_again(&self, operation: Operation) -> Result<Operation, Reason> {
         let original = self.original_of(&operation).await?;
-        Ok(self.advance(Case { operation, original, look: None, refusal: None }).await?.operation)
+        Ok(Arc::unwrap_or_clone(self.advance(Case::new(operation, original)).await?.operation))
     }
 
     pub async fn me(&self, caller: &Principal) -> Result<Me, Reason> {

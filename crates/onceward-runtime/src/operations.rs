@@ -20,7 +20,7 @@ impl Runtime {
         id: Uuid,
         wait: Duration,
     ) -> Result<OperationView, Reason> {
-        self.follow(self.find(caller, id).await?, None, wait).await
+        self.follow(self.find(caller, id).await?.into(), None, wait).await
     }
 
     /// Overseers list the tenant's operations; everyone else lists their own.
@@ -121,7 +121,7 @@ impl Runtime {
         let operation = self.find(caller, id).await?;
         let (original, caller) = (self.original_of(&operation).await?, caller.clone());
         let decide = move |rules: &Rules, snapshot| {
-            decide(rules, snapshot, original.as_ref(), &caller, said)
+            decide(rules, snapshot, original.as_deref(), &caller, said)
         };
         self.transact(operation.reads(), decide).await?
     }

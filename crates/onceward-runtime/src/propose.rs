@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use onceward_core::{
-    Code, GrantKey, OperationKey, Reads, Reason, Snapshot, Uuid,
+    Code, Digest, GrantKey, OperationKey, Reads, Reason, Snapshot, Uuid,
     api::OperationView,
     grant,
     operation::{Choice, Operation, Proposal},
@@ -26,7 +26,7 @@ pub struct Proposed {
     pub is_new: bool,
 }
 
-type Answer = Result<(Operation, bool), Reason>;
+type Answer = Result<(Arc<Operation>, bool), Reason>;
 
 impl Runtime {
     /// Stores the proposal, or finds the operation that its key already names. Then waits up to
@@ -55,13 +55,13 @@ impl Runtime {
         let (operation, is_new) = match self.open(id, caller, proposal, choice).await? {
             Opened::Replay(operation) => {
                 drop((key_turn, drain_waits));
-                (*operation, false)
+                (operation, false)
             }
             // A caller who hangs up ends what has only read, but must not strand a claim.
-            Opened::New(opened) => {
+            Opened::New(case, snapshot) => {
                 let (sender, answered) = oneshot::channel();
                 let answer = |answer| _ = sender.send(answer);
-                self.tasks.spawn(self.clone().take_in(*opened, key_turn, answer));
+                self.tasks.spawn(self.clone().take_in(case, snapshot, key_turn, answer));
                 drop(drain_waits);
                 let lost = |_| Code::StoreUnavailable.because("the proposal's worker stopped");
                 answered.await.map_err(lost)??
@@ -75,7 +75,8 @@ impl Runtime {
 
     async fn take_in(
         self: Arc<Self>,
-        (mut case, snapshot): (Case, Snapshot),
+        mut case: Box<Case>,
+        snapshot: Box<Snapshot>,
         key_turn: OwnedMutexGuard<()>,
         answer: impl FnOnce(Answer),
     ) {
@@ -101,7 +102,10 @@ impl Runtime {
         drop(key_turn);
         let is_new = operation.id == id;
         let waiting = (is_new && operation.waiting.is_some()).then(|| operation.clone());
-        answer(operation.replayed_by(request_digest).map(|found| (found, is_new)));
+        answer(match is_new {
+            true => Ok((operation, true)),
+            false => replay(Arc::unwrap_or_clone(operation), request_digest).map(|it| (it, false)),
+        });
 
         if let Some((claim, adapter)) = claim.zip(adapter) {
             self.send(claim, adapter.as_ref()).await;
@@ -109,7 +113,7 @@ impl Runtime {
         drop(turn);
         // It joins the lane's queue at once, so that waiting operations keep their order.
         if let Some(operation) = waiting
-            && let Err(reason) = self.work_on(operation).await
+            && let Err(reason) = Box::pin(self.work_on(Arc::unwrap_or_clone(operation))).await
         {
             tracing::warn!(operation = %id, %reason, "left for the scheduler");
         }
@@ -131,9 +135,10 @@ impl Runtime {
         };
         let key = proposal.idempotency_key.clone();
         let operation = Some(OperationKey::Idempotency { tenant: tenant_name, actor: name, key });
-        let mut snapshot = self.store.read(Reads { operation, grants, ..Reads::default() }).await?;
-        if let Some(operation) = snapshot.operation {
-            return operation.replayed_by(proposal.digest()).map(Box::new).map(Opened::Replay);
+        let reads = Reads { operation, grants, ..Reads::default() };
+        let mut snapshot = Box::new(self.store.read(reads).await?);
+        if let Some(operation) = snapshot.operation.take() {
+            return replay(operation, proposal.digest()).map(Opened::Replay);
         }
 
         proposal.check_emergency(caller, tenant)?;
@@ -160,17 +165,22 @@ impl Runtime {
         let refusal = chosen.map(|chain| snapshot.grants = chain).err();
         let operation =
             proposal.open([id, (self.new_id)()], caller, tenant, kind, &snapshot.grants);
-        let records = operation.record_reads();
+        let mut case = Box::new(Case { operation, original: None, look: None, refusal });
+        let records = case.operation.record_reads();
         if records != Reads::default() {
             snapshot.records = self.store.read(records).await?.records;
         }
-        let original = self.original_of(&operation).await?;
-        Ok(Opened::New(Box::new((Case { operation, original, look: None, refusal }, snapshot))))
+        case.original = self.original_of(&case.operation).await?;
+        Ok(Opened::New(case, snapshot))
     }
 }
 
 enum Opened {
     /// With the snapshot that it was opened on.
-    New(Box<(Case, Snapshot)>),
-    Replay(Box<Operation>),
+    New(Box<Case>, Box<Snapshot>),
+    Replay(Arc<Operation>),
+}
+
+fn replay(found: Operation, request: Digest) -> Result<Arc<Operation>, Reason> {
+    found.replayed_by(request).map(Arc::new)
 }

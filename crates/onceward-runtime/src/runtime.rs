@@ -7,7 +7,7 @@ use std::{
 };
 
 use onceward_core::{
-    Code, Digest, GrantKey, Reads, Reason, Snapshot, Uuid, Writes, grant,
+    Code, Digest, GrantKey, Reads, Reason, Snapshot, Time, Uuid, Writes, grant,
     ledger::Event,
     notice,
     operation::Operation,
@@ -177,6 +177,12 @@ impl Runtime {
         let writes = self.store.transact(reads, Box::new(decision)).await?;
         let (now, outcome) =
             answered.try_recv().map_err(|_| StoreError("the decision was never run".into()))?;
+        self.spread(writes, now);
+        Ok(outcome)
+    }
+
+    /// Tells all who follow this node of writes that are durable.
+    fn spread(&self, writes: Writes, now: Time) {
         for events in writes.events.chunk_by(|one, next| one.subject == next.subject) {
             let kinds = Vec::from_iter(events.iter().map(|event| event.kind.as_str()));
             let subject = events.first().map(|event| tracing::field::display(event.subject));
@@ -192,7 +198,6 @@ impl Runtime {
         self.watchers.iter().for_each(|watcher| watcher.saw(&writes));
         self.announce_records(&writes.records);
         self.announce(writes);
-        Ok(outcome)
     }
 
     /// [`Self::transact`], for a decision that writes nothing when it refuses.
@@ -213,6 +218,11 @@ impl Runtime {
         self.transact(reads, |_, snapshot| (decide(snapshot), ())).await
     }
 
+    /// By the store's clock, since nodes' own may disagree.
+    pub(crate) async fn now(&self) -> Result<Time, Reason> {
+        Ok(self.store.read(Reads::default()).await?.now)
+    }
+
     pub(crate) async fn load(&self, id: Uuid) -> Result<Option<Operation>, StoreError> {
         Ok(self.store.read(Reads::operation(id)).await?.operation)
     }
@@ -222,10 +232,10 @@ impl Runtime {
     pub(crate) async fn original_of(
         &self,
         operation: &Operation,
-    ) -> Result<Option<Operation>, StoreError> {
+    ) -> Result<Option<Box<Operation>>, StoreError> {
         let Some(id) = operation.compensates.or(operation.fences) else { return Ok(None) };
         match self.load(id).await? {
-            Some(original) => self.with_result(original).await.map(Some),
+            Some(original) => Ok(Some(Box::pin(self.with_result(original)).await?.into())),
             None => Ok(None),
         }
     }

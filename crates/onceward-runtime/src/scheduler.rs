@@ -21,11 +21,6 @@ const DEFERRAL: Span = Span::seconds(4);
 const RENEWED_WITHIN: Span = Span::seconds(2);
 
 impl Runtime {
-    /// By the store's clock, since nodes' own may disagree.
-    pub(crate) async fn now(&self) -> Result<Time, Reason> {
-        Ok(self.store.read(Reads::default()).await?.now)
-    }
-
     /// Wakes the scheduler for a check that its poll would be late for.
     pub(crate) fn note_next_check(&self, operation: &Operation, now: Time) {
         let is_soon = operation.next_check_at.is_some_and(|due| due <= now + HORIZON);

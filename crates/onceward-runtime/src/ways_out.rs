@@ -22,7 +22,7 @@ impl Runtime {
     ) -> Result<OperationView, Reason> {
         let fenced = self.find(caller, id).await?;
         let operation = fenced.fence((self.new_id)(), caller, &self.rules)?;
-        let case = Case { operation, original: Some(fenced), look: None, refusal: None };
+        let case = Case::new(operation, Some(fenced.into()));
         let fence = self.follow(self.advance(case).await?.operation, None, wait).await?;
         if fence.operation.state.is_settled() {
             let fenced = self.load(id).await?.filter(|fenced| fenced.work() == Work::Reconcile);

@@ -36,9 +36,8 @@ impl Runtime {
         // It keeps its turn from one attempt to the next, since it still holds the slot.
         while !self.stopping.is_cancelled() {
             let (id, original) = (operation.id, self.original_of(&operation).await?);
-            let snapshot = self.store.read(operation.reads()).await?;
-            let mut case =
-                Case { operation: operation.clone(), original, look: None, refusal: None };
+            let snapshot = Box::new(self.store.read(operation.reads()).await?);
+            let mut case = Case::new(operation.clone(), original);
             self.take_look(&mut case, snapshot, has_turn, Duration::MAX).await?;
             let Some((claim, adapter)) = self.advance(case).await?.claim.zip(adapter) else {
                 break;
@@ -57,20 +56,20 @@ impl Runtime {
     pub(crate) async fn take_look(
         &self,
         case: &mut Case,
-        snapshot: Snapshot,
+        snapshot: Box<Snapshot>,
         has_turn: bool,
         limit: Duration,
     ) -> Result<(), Reason> {
         let Case { operation, original, refusal, .. } = &*case;
         let since = snapshot.now;
-        let (rehearsed, original, refusal) =
-            (operation.clone(), original.as_ref(), refusal.clone());
-        let step = operation::rehearse(&self.rules, snapshot, rehearsed, original, refusal)?;
+        let (original, refusal) = (original.as_deref(), refusal.clone());
+        let step =
+            operation::rehearse(&self.rules, *snapshot, operation.clone(), original, refusal)?;
         let Step::Look { claimable } = step else { return Ok(()) };
 
         let adapter = self.adapter_of(operation)?;
         let seen = if has_turn {
-            self.in_time(limit, self.see(case, adapter.as_ref(), claimable)).await
+            self.in_time(limit, Box::pin(self.see(case, adapter.as_ref(), claimable))).await
         } else {
             Err(Code::ResourceBusy.because("it is queued behind another operation on this target"))
         };

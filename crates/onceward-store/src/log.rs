@@ -57,7 +57,7 @@ impl<B: Backend> LogStore for SqlStore<B> {
              WHERE logs.checkpoint = $3 RETURNING tenant",
             tenant,
         );
-        let mut writes = number(&events, first);
+        let mut writes = number::<B>(&events, first);
         writes.extend(tiles.iter().map(|tile| put_tile(tenant, tile)));
         self.0.write_if(advance.bind(checkpoint).bind(after), writes).await
     }
@@ -98,17 +98,18 @@ pub(crate) fn select_entries(tenant: &str, from: u64, limit: u32) -> Statement {
 }
 
 /// One statement for each run of a subject's events, which is most often one transaction's.
-fn number(events: &[Unlogged], first: u64) -> Vec<Statement> {
+fn number<B: Backend>(events: &[Unlogged], first: u64) -> Vec<Statement> {
     let follows = |one: &Unlogged, next: &Unlogged| {
         one.subject == next.subject && one.sequence.checked_add(1) == Some(next.sequence)
     };
     let mut index = first;
     let update = |run: &[Unlogged]| {
         let (from, to) = (run.first()?, run.last()?);
-        let update = Statement::new(
-            "UPDATE events SET log_index = $1 + sequence - $2
+        let update = Statement::new(format!(
+            "{} events SET log_index = $1 + sequence - $2
              WHERE subject = $3 AND sequence BETWEEN $2 AND $4",
-        );
+            B::UPDATE
+        ));
         let update = update.bind(integer(index)).bind(from.sequence).bind(from.subject);
         index += run.len() as u64;
         Some(update.bind(to.sequence))

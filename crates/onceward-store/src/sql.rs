@@ -17,6 +17,8 @@ pub(crate) type Result<T> = std::result::Result<T, StoreError>;
 #[async_trait]
 pub(crate) trait Backend: Send + Sync {
     const IS_EXCLUSIVE: bool;
+    /// Begins a statement that changes several rows.
+    const UPDATE: &str = "UPDATE";
 
     async fn transact(&self, reads: Reads, decide: Decision) -> Result<Writes>;
     async fn read(&self, reads: Reads) -> Result<Snapshot>;

@@ -51,21 +51,24 @@ pub(crate) fn decide(
     jobs: impl Iterator<Item = Job>,
     (snapshots, read): (Vec<Snapshot>, Vec<Grant>),
 ) -> Result<(Vec<Result<Writes>>, Vec<Statement>)> {
-    let (mut changed, mut outcomes) = (BTreeMap::new(), Vec::new());
+    let mut outcomes = Vec::with_capacity(snapshots.len());
     for ((reads, decide), snapshot) in jobs.zip(snapshots) {
         let current =
-            |id: &Uuid| changed.get(id).or_else(|| read.iter().find(|it| it.id == *id)).cloned();
+            |id: &Uuid| written(&outcomes).rev().chain(&read).find(|it| it.id == *id).cloned();
         let grants = match &reads.grants {
             GrantKey::Ids(ids) => ids.iter().filter_map(current).collect(),
             _ => read.clone(),
         };
-        let outcome = decide_safely(decide, Snapshot { grants, ..snapshot });
-        let written = outcome.iter().flat_map(|writes| &writes.grants);
-        changed.extend(written.map(|grant| (grant.id, grant.clone())));
-        outcomes.push(outcome);
+        outcomes.push(decide_safely(decide, Snapshot { grants, ..snapshot }));
     }
-    let statements = writes::statements(outcomes.iter().flatten(), changed.values())?;
+    let mut latest = BTreeMap::new();
+    latest.extend(written(&outcomes).map(|grant| (grant.id, grant)));
+    let statements = writes::statements(outcomes.iter().flatten(), latest.into_values())?;
     Ok((outcomes, statements))
+}
+
+fn written(outcomes: &[Result<Writes>]) -> impl DoubleEndedIterator<Item = &Grant> {
+    outcomes.iter().flatten().flat_map(|writes| &writes.grants)
 }
 
 /// Whether it is one of the small reads that every request makes, which are worth a queue. Those

@@ -3,7 +3,10 @@
 use axum::{
     Json,
     extract::State,
-    http::{StatusCode, header::LOCATION},
+    http::{
+        StatusCode,
+        header::{CONTENT_TYPE, LOCATION},
+    },
     response::IntoResponse,
 };
 use onceward_core::{
@@ -199,6 +202,9 @@ async fn get_evidence(
 
 pub(super) fn located(view: OperationView) -> impl IntoResponse {
     // `Json` writes each fragment to a `BytesMut`, which is slow for the commonest reply.
-    let body = serde_json::value::to_raw_value(&view).ok();
-    ([(LOCATION, format!("/v1/operations/{}", view.operation.id))], Json(body))
+    let mut body = Vec::with_capacity(8 * 1024);
+    let written = serde_json::to_writer(&mut body, &view).map(|()| body);
+    let location = [(LOCATION, format!("/v1/operations/{}", view.operation.id))];
+    let reply = written.map(|body| (location, [(CONTENT_TYPE, "application/json")], body));
+    reply.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
 }

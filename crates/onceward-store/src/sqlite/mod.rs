@@ -29,10 +29,11 @@ use crate::{
 };
 
 const READERS: usize = 4;
-/// Savepoints journal in memory rather than to a file, the cache is 16 MiB, and a page that many
-/// commits touch is copied back to the database less often. None of it bears on durability.
+/// Savepoints journal in memory rather than to a file, and a page that many commits touch is copied
+/// back to the database less often. The cache is 4 MiB: a larger one is slower, since a commit may
+/// walk all of it. None of this bears on durability.
 const WRITER_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA temp_store = MEMORY;
-    PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 4000";
+    PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 4000";
 
 pub(crate) struct Sqlite {
     readers: Readers,
@@ -97,6 +98,8 @@ impl Readers {
 #[async_trait]
 impl Backend for Sqlite {
     const IS_EXCLUSIVE: bool = true;
+    /// Or SQLite copies each page first, to undo half a statement. The writer undoes all of its part.
+    const UPDATE: &str = "UPDATE OR FAIL";
 
     async fn transact(&self, reads: Reads, decide: Decision) -> Result<Writes> {
         self.writer.transact(reads, decide).await

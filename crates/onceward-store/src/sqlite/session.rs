@@ -27,27 +27,36 @@ impl Connection {
         Ok(Self { sqlite })
     }
 
-    fn rows(&self, statement: &Statement) -> rusqlite::Result<Vec<Row>> {
-        let mut prepared = self.sqlite.prepare_cached(&statement.sql)?;
-        let columns = prepared.column_count();
-        let cell = |row: &rusqlite::Row<'_>, column| match row.get_ref(column)? {
-            ValueRef::Integer(integer) => Ok(Cell::Integer(Some(integer))),
-            _ => row.get(column).map(Cell::Text),
-        };
-        let parameters = rusqlite::params_from_iter(&statement.parameters);
-        let rows = prepared.query_map(parameters, |row| {
-            (0..columns).map(|column| cell(row, column)).collect::<rusqlite::Result<_>>().map(Row)
-        });
-        rows?.collect()
+    fn answers(&self, statements: &[Statement]) -> rusqlite::Result<Vec<Vec<Row>>> {
+        let mut answers = Vec::with_capacity(statements.len());
+        for run in statements.chunk_by(|one, next| one.sql == next.sql) {
+            let Some(first) = run.first() else { continue };
+            let mut prepared = self.sqlite.prepare_cached(&first.sql)?;
+            for statement in run {
+                answers.push(rows(&mut prepared, &statement.parameters)?);
+            }
+        }
+        Ok(answers)
     }
+}
+
+fn rows(prepared: &mut rusqlite::Statement<'_>, parameters: &[Cell]) -> rusqlite::Result<Vec<Row>> {
+    let columns = prepared.column_count();
+    let cell = |row: &rusqlite::Row<'_>, column| match row.get_ref(column)? {
+        ValueRef::Integer(integer) => Ok(Cell::Integer(Some(integer))),
+        _ => row.get(column).map(Cell::Text),
+    };
+    let rows = prepared.query_map(rusqlite::params_from_iter(parameters), |row| {
+        (0..columns).map(|column| cell(row, column)).collect::<rusqlite::Result<_>>().map(Row)
+    });
+    rows?.collect()
 }
 
 impl Session for Connection {
     const NOW: &str = "SELECT CAST(unixepoch('subsec') * 1000 AS INTEGER)";
 
     async fn run(&self, statements: &[Statement]) -> Result<(Time, Vec<Vec<Row>>)> {
-        let rows = statements.iter().map(|statement| self.rows(statement).map_err(failure));
-        let rows = rows.collect::<Result<_>>()?;
+        let rows = self.answers(statements).map_err(failure)?;
         let now = SystemTime::UNIX_EPOCH.elapsed().map_err(failure)?.as_millis();
         Ok((Time::from_unix_millis(now.try_into().map_err(failure)?), rows))
     }
