@@ -4,9 +4,11 @@
 use std::{
     collections::{HashMap, VecDeque},
     hash::Hash,
+    panic::AssertUnwindSafe,
     sync::Arc,
 };
 
+use futures_util::FutureExt;
 use onceward_runtime::StoreError;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
@@ -60,8 +62,10 @@ impl<K: Clone + Eq + Hash + Send + Sync + 'static, J: Send + 'static, T: Send + 
                 while let Some(batch) = next_batch::<C, _, _, _>(&queues, &key) {
                     let (jobs, replies): (Vec<_>, Vec<_>) =
                         batch.into_iter().map(|it| (it.job, it.reply)).unzip();
-                    let running = run(jobs);
-                    answer(replies, running.await);
+                    // If this task ended, its key's queue would never move again.
+                    let running = AssertUnwindSafe(run(jobs)).catch_unwind();
+                    let panicked = |_| Err(StoreError("its batch panicked".into()));
+                    answer(replies, running.await.unwrap_or_else(panicked));
                 }
             });
             VecDeque::new()
@@ -105,4 +109,28 @@ fn next_batch<C: Company<J>, K: Eq + Hash, J, T>(
         queues.remove(key);
     }
     Some(batch).filter(|batch| !batch.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    async fn halve(jobs: Vec<u8>) -> Result<Vec<Result<u8>>> {
+        assert!(jobs.iter().all(|job| job % 2 == 0), "an odd job was run");
+        Ok(jobs.into_iter().map(|job| Ok(job / 2)).collect())
+    }
+
+    #[tokio::test]
+    async fn a_queue_outlives_a_panic() {
+        let batches = Batches::default();
+        assert!(batches.submit::<(), _>((), 1, halve).await.is_err());
+        assert_eq!(batches.submit::<(), _>((), 4, halve).await.unwrap(), 2);
+    }
+
+    #[tokio::test]
+    async fn a_job_that_nobody_waits_for_is_not_run() {
+        let batches = Batches::default();
+        assert!(batches.submit::<(), _>((), 1, halve).now_or_never().is_none());
+        assert_eq!(batches.submit::<(), _>((), 4, halve).await.unwrap(), 2);
+    }
 }

@@ -29,6 +29,15 @@ fn any_json() -> impl Strategy<Value = Value> {
     })
 }
 
+#[test]
+fn a_digest_has_one_spelling() {
+    let digits = "ab".repeat(32);
+    assert!(format!("sha256:{digits}").parse::<Digest>().is_ok());
+    for other in [format!("0x{digits}"), digits.replacen("ab", "0x", 1), digits.to_uppercase()] {
+        assert!(format!("sha256:{other}").parse::<Digest>().is_err(), "{other}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(2000))]
 

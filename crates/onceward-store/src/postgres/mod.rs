@@ -5,6 +5,8 @@ mod connection;
 mod server;
 mod tls;
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use onceward_core::{GrantKey, Reads, Snapshot, Time, Uuid, Writes};
 use onceward_runtime::{Decision, StoreError};
@@ -108,6 +110,12 @@ impl Backend for Postgres {
         };
         match together::root_of(&reads) {
             Some(root) => {
+                // A batch can outwait its callers, and a claim that nobody takes would never be sent.
+                let waiting = Arc::new(());
+                let caller = Arc::downgrade(&waiting);
+                let decide: Decision = Box::new(move |snapshot| {
+                    caller.upgrade().map(|_| decide(snapshot)).unwrap_or_default()
+                });
                 self.connections
                     .in_time(self.decisions.submit::<Rows, _>(root, (reads, decide), run))
                     .await

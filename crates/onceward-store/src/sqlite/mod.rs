@@ -1,6 +1,8 @@
 //! SQLite: one process, one writing thread, and a few readers.
 
 pub(crate) mod backup;
+mod checkpointer;
+mod readers;
 pub(crate) mod session;
 mod writer;
 
@@ -9,15 +11,16 @@ use std::{
     os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
     sync::Arc,
+    thread::{self, JoinHandle},
 };
 
 use async_trait::async_trait;
 use onceward_core::{GrantKey, Reads, Snapshot, Time, Writes};
 use onceward_runtime::{Decision, StoreError};
-use parking_lot::Mutex;
-use tokio::sync::Semaphore;
 
 use self::{
+    checkpointer::Checkpointer,
+    readers::Readers,
     session::{Connection, at_once},
     writer::Writer,
 };
@@ -28,25 +31,34 @@ use crate::{
     together,
 };
 
-const READERS: usize = 4;
-/// Savepoints journal in memory rather than to a file, and a page that many commits touch is copied
-/// back to the database less often. The cache is 4 MiB: a larger one is slower, since a commit may
-/// walk all of it. None of this bears on durability.
+/// Savepoints journal in memory rather than to a file, and the log starts over at about 48 MiB. The
+/// cache is 4 MiB: a larger one is slower, since a commit may walk all of it. None of this bears on
+/// durability.
 const WRITER_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA temp_store = MEMORY;
-    PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 4000";
+    PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 12000";
 
 pub(crate) struct Sqlite {
     readers: Readers,
     reads: Batches<GrantKey, Reads, Snapshot>,
     writer: Writer,
-    /// Last, so that it is released after the connections have closed.
+    /// These two go last. Closing the database's file drops the locks of every connection to it.
+    _database: Arc<File>,
     _lock: File,
 }
 
-#[derive(Clone)]
-struct Readers {
-    idle: Arc<Mutex<Vec<Connection>>>,
-    free: Arc<Semaphore>,
+/// A thread that is waited for when this is dropped.
+struct Joined(Option<JoinHandle<()>>);
+
+impl Joined {
+    fn spawn(name: &str, run: impl FnOnce() + Send + 'static) -> Result<Self> {
+        Ok(Self(Some(thread::Builder::new().name(name.into()).spawn(run).map_err(failure)?)))
+    }
+}
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        _ = self.0.take().map(JoinHandle::join);
+    }
 }
 
 impl Sqlite {
@@ -57,6 +69,7 @@ impl Sqlite {
     fn open_locked(path: &Path) -> Result<Self> {
         let lock = lock(path)?;
         backup::check_servable(path)?;
+        let database = Arc::new(File::open(path).map_err(failure)?);
         let connection = Connection::open(path)?;
         at_once(async {
             connection.run_script(WRITER_SETTINGS).await?;
@@ -64,34 +77,14 @@ impl Sqlite {
             migrate(&connection, "").await?;
             connection.run_script("COMMIT").await
         })?;
-        let readers = (0..READERS).map(|_| Connection::open(path));
+        let checkpointer = Checkpointer::spawn(Connection::open(path)?, database.clone())?;
         Ok(Self {
-            readers: Readers {
-                idle: Arc::new(Mutex::new(readers.collect::<Result<_>>()?)),
-                free: Arc::new(Semaphore::new(READERS)),
-            },
+            readers: Readers::open(path)?,
             reads: Batches::default(),
-            writer: Writer::spawn(connection)?,
+            writer: Writer::spawn(connection, checkpointer)?,
+            _database: database,
             _lock: lock,
         })
-    }
-}
-
-impl Readers {
-    async fn with_one<T: Send + 'static>(
-        self,
-        read: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let permit = self.free.acquire_owned().await.map_err(failure)?;
-        let readers = self.idle;
-        let task = tokio::task::spawn_blocking(move || {
-            let reader = readers.lock().pop().ok_or(StoreError("a reader was lost".into()))?;
-            let answer = read(&reader);
-            readers.lock().push(reader);
-            drop(permit);
-            answer
-        });
-        task.await.map_err(failure)?
     }
 }
 

@@ -1,16 +1,18 @@
 //! The one thread that writes. Transactions that queue up while it flushes share the next flush.
 
-use std::thread::{self, JoinHandle};
-
-use onceward_core::{Reads, Writes};
+use onceward_core::{Reads, Uuid, Writes};
 use onceward_runtime::{Decision, StoreError};
 use tokio::sync::{mpsc, oneshot};
 
-use super::session::{Connection, at_once};
+use super::{
+    Joined,
+    checkpointer::Checkpointer,
+    session::{Connection, at_once},
+};
 use crate::{
     batches::{Company, answer},
     snapshot::{self, Locking},
-    sql::{Result, Session, Statement, failure},
+    sql::{Result, Session, Statement},
     together::{self, Job, Rows},
 };
 
@@ -26,8 +28,8 @@ enum Queued {
 
 /// What is stored whole or not at all.
 enum Part {
-    /// With the rows that it has, for as long as more may join it.
-    Decisions(Vec<Job>, Vec<Reply<Writes>>, Option<Rows>),
+    /// With its root grant and the rows that it has, if more may join it.
+    Decisions(Vec<Job>, Vec<Reply<Writes>>, Option<(Uuid, Rows)>),
     WriteIf(Statement, Vec<Statement>, Reply<bool>),
 }
 
@@ -40,24 +42,17 @@ pub(super) struct Writer {
     _thread: Joined,
 }
 
-struct Joined(Option<JoinHandle<()>>);
-
-impl Drop for Joined {
-    fn drop(&mut self) {
-        _ = self.0.take().map(JoinHandle::join);
-    }
-}
-
 impl Writer {
-    pub(super) fn spawn(connection: Connection) -> Result<Self> {
+    pub(super) fn spawn(connection: Connection, checkpointer: Checkpointer) -> Result<Self> {
         let (queue, mut queued) = mpsc::channel::<Queued>(MAX_QUEUED);
-        let thread = thread::Builder::new().name("sqlite-writer".into()).spawn(move || {
+        let thread = Joined::spawn("sqlite-writer", move || {
             let mut batch = Vec::new();
             while queued.blocking_recv_many(&mut batch, MAX_PER_COMMIT) > 0 {
                 commit(&connection, parts(batch.drain(..)));
+                checkpointer.note_commit();
             }
         });
-        Ok(Self { queue, _thread: Joined(Some(thread.map_err(failure)?)) })
+        Ok(Self { queue, _thread: thread? })
     }
 
     pub(super) async fn transact(&self, reads: Reads, decide: Decision) -> Result<Writes> {
@@ -81,7 +76,8 @@ impl Writer {
     }
 }
 
-/// Neighbours that can be decided together read and write their grants once. The order is kept.
+/// Neighbours under one root grant read and write their grants once, and fail together. The order
+/// is kept.
 fn parts(batch: impl Iterator<Item = Queued>) -> Vec<Part> {
     let mut parts = Vec::new();
     for queued in batch {
@@ -92,16 +88,17 @@ fn parts(batch: impl Iterator<Item = Queued>) -> Vec<Part> {
                 continue;
             }
         };
-        let mut own = together::root_of(&job.0).map(|_| Rows::default());
-        if let (Some(_), Some(Part::Decisions(jobs, replies, Some(rows)))) =
-            (&own, parts.last_mut())
+        let root = together::root_of(&job.0);
+        if let Some(Part::Decisions(jobs, replies, Some((theirs, rows)))) = parts.last_mut()
+            && root == Some(*theirs)
             && rows.admit(&job)
         {
             jobs.push(job);
             replies.push(reply);
         } else {
-            own.as_mut().map(|rows| rows.admit(&job));
-            parts.push(Part::Decisions(vec![job], vec![reply], own));
+            let mut rows = Rows::default();
+            rows.admit(&job);
+            parts.push(Part::Decisions(vec![job], vec![reply], root.map(|root| (root, rows))));
         }
     }
     parts
@@ -167,4 +164,33 @@ async fn decide(connection: &Connection, jobs: Vec<Job>) -> Result<Vec<Result<Wr
     let loaded = snapshot::load_together(connection, None, &reads, Locking::None).await?;
     let (outcomes, statements) = together::decide(reads.into_iter().zip(decisions), loaded)?;
     connection.run(&statements).await.map(|_| outcomes)
+}
+
+#[cfg(test)]
+mod tests {
+    use onceward_core::{OperationKey, SlotKey};
+
+    use super::*;
+
+    /// The sizes of the parts, for jobs that each name a root grant, an operation and a slot.
+    fn sizes(jobs: &[(u128, u128, &str)]) -> Vec<usize> {
+        let queued = jobs.iter().map(|&(root, operation, slot)| {
+            let reads = Reads {
+                operation: Some(OperationKey::Id(Uuid::from_u128(operation))),
+                slot: Some(SlotKey::Identity(slot.into())),
+                ..Reads::grants(vec![Uuid::from_u128(root)])
+            };
+            Queued::Decide((reads, Box::new(|_| Writes::default())), oneshot::channel().0)
+        });
+        let size = |part| if let Part::Decisions(jobs, ..) = part { jobs.len() } else { 0 };
+        parts(queued).into_iter().map(size).collect()
+    }
+
+    #[test]
+    fn a_part_has_one_root_and_shares_no_operation_or_slot() {
+        assert_eq!(sizes(&[(1, 1, "a"), (1, 2, "b"), (1, 3, "c")]), [3]);
+        assert_eq!(sizes(&[(1, 1, "a"), (2, 2, "b"), (2, 3, "c")]), [1, 2]);
+        assert_eq!(sizes(&[(1, 1, "a"), (1, 2, "b"), (1, 1, "c")]), [2, 1]);
+        assert_eq!(sizes(&[(1, 1, "a"), (1, 2, "b"), (1, 3, "b")]), [2, 1]);
+    }
 }

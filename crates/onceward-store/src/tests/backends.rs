@@ -1,9 +1,13 @@
 //! What is particular to each database.
 
 use futures_util::future::join_all;
-use onceward_core::{Digest, Time, Uuid, operation::Lifecycle};
+use onceward_core::{
+    Digest, Reads, Time, Uuid, Writes,
+    operation::Lifecycle,
+    policy::{PolicySnapshot, PolicySource},
+};
 use onceward_runtime::{OperationQuery, RecordQuery};
-use onceward_testkit::{Postgres, Scratch};
+use onceward_testkit::{Postgres, Scratch, eventually};
 
 use crate::{log, migrate::MIGRATIONS, open_postgres, open_sqlite, queries, snapshot};
 
@@ -29,6 +33,20 @@ fn a_file_that_is_no_database_is_left_alone() {
     let path = folder.write("notes.db", &text);
     assert!(open_sqlite(&path).err().unwrap().to_string().contains("not a database"));
     assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+}
+
+#[tokio::test]
+async fn sqlite_copies_its_log_back_before_the_writer_must() {
+    let folder = Scratch::create();
+    let path = folder.path().join("test.db");
+    let store = open_sqlite(&path).unwrap();
+    // About 2,000 pages, of the 12,000 at which the writer would do it.
+    let text = "x".repeat(8 << 20);
+    let policies = vec![PolicySnapshot { sources: vec![PolicySource { name: "x".into(), text }] }];
+    let write = Box::new(|_| Writes { policies, ..Writes::default() });
+    store.transact(Reads::default(), write).await.unwrap();
+    let is_copied = async || (path.metadata().unwrap().len() > 8 << 20).then_some(());
+    eventually("the database to grow", is_copied).await;
 }
 
 #[test]

@@ -1,15 +1,20 @@
 //! The store's contract, one promise at a time.
 
+use std::time::Duration;
+
 use futures_util::future::join_all;
 use onceward_core::{
     GrantKey, Reads, Span, Uuid, Writes, api::OperationFilter, grant::Charge, operation::Lifecycle,
 };
+use onceward_runtime::Decision;
 use serde_json::json;
+use tokio::{sync::oneshot, task::block_in_place, time::timeout};
 
 use super::lab::{Lab, caller};
 
 on_both_stores!(
     a_failed_write_takes_its_batch_with_it_and_no_other,
+    a_decision_that_panics_fails_alone,
     queued_decisions_each_see_what_the_last_wrote,
     a_window_forgets_old_charges_and_a_longer_one_recalls_them,
     lists_are_filtered_and_paged,
@@ -33,6 +38,46 @@ async fn a_failed_write_takes_its_batch_with_it_and_no_other(lab: Lab) {
     let confirmed = Vec::from_iter(join_all(count_up).await.iter().map(Result::is_ok));
     assert_eq!(confirmed, [false, true].repeat(10));
     assert_eq!(lab.store.read(Reads::grants(vec![id])).await.unwrap().grants[0].usage.commits, 10);
+}
+
+fn count_up() -> Decision {
+    Box::new(|mut snapshot| {
+        snapshot.grants[0].usage.commits += 1;
+        Writes { grants: snapshot.grants, ..Writes::default() }
+    })
+}
+
+async fn a_decision_that_panics_fails_alone(lab: Lab) {
+    let node = lab.node(1).await;
+    let grant = node.grant(None, json!({})).await;
+    let operations = join_all(["a", "b", "c"].map(|dial| node.set(grant, dial, 1))).await;
+    let decisions = [count_up(), Box::new(|_| panic!("a bug")), count_up()];
+    let all =
+        operations.iter().zip(decisions).map(|(it, decide)| lab.store.transact(it.reads(), decide));
+    assert_eq!(Vec::from_iter(join_all(all).await.iter().map(Result::is_ok)), [true, false, true]);
+    assert_eq!(lab.store.read(operations[0].reads()).await.unwrap().grants[0].usage.commits, 2);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn postgres_decides_nothing_for_a_caller_who_gave_up_behind_a_lock() {
+    let lab = Lab::postgres().await;
+    let node = lab.node(1).await;
+    let reads = node.set(node.grant(None, json!({})).await, "a", 1).await.reads();
+    let ((locked, is_locked), (release, released)) = (oneshot::channel(), oneshot::channel());
+    let hold = Box::new(|_| {
+        locked.send(()).unwrap();
+        block_in_place(|| released.blocking_recv()).unwrap();
+        Writes::default()
+    });
+    let give_up = async {
+        is_locked.await.unwrap();
+        let waiting = lab.store.transact(reads.clone(), count_up());
+        assert!(timeout(Duration::from_millis(200), waiting).await.is_err());
+        release.send(()).unwrap();
+    };
+    tokio::join!(lab.second_store.transact(reads.clone(), hold), give_up).0.unwrap();
+    let next = lab.store.transact(reads, count_up()).await.unwrap();
+    assert_eq!(next.grants[0].usage.commits, 1);
 }
 
 async fn queued_decisions_each_see_what_the_last_wrote(lab: Lab) {
