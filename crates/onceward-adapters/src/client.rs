@@ -5,6 +5,7 @@ use std::{error::Error, iter, path::Path, time::Duration};
 
 use onceward_core::{Code, Reason};
 use reqwest::{Certificate, Client, ClientBuilder, RequestBuilder, Url, redirect, retry};
+use url::Host;
 
 /// Shorter than servers keep theirs: a request that meets a closing connection is UNKNOWN.
 const IDLE_LIMIT: Duration = Duration::from_secs(1);
@@ -33,7 +34,11 @@ pub(crate) fn outbound(
     timeout: Duration,
 ) -> Result<Client, String> {
     let client = builder(ca_file)?.timeout(timeout);
-    let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+    let is_local = url.host().is_some_and(|host| match host {
+        Host::Domain(name) => name == "localhost",
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.is_loopback(),
+    });
     if is_local { client.no_proxy() } else { client }.build().map_err(|error| root_cause(&error))
 }
 

@@ -57,7 +57,7 @@ enum ConfigCommand {
 
 /// Why a server did not start, or did not stop in good order.
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+enum ServerError {
     #[error(transparent)]
     Config(#[from] config::ConfigError),
     #[error("{0}")]
@@ -66,7 +66,7 @@ enum Failure {
     Other(String),
 }
 
-impl Failure {
+impl ServerError {
     fn report(self) -> ExitCode {
         eprintln!("error: {self}");
         match self {
@@ -103,5 +103,5 @@ async fn run(command: Command) -> ExitCode {
         Command::Restore(restore) => restore.run().await,
         Command::Config(ConfigCommand::Check(check)) => check.run().await,
     };
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(ServerError::report, |()| ExitCode::SUCCESS)
 }

@@ -11,7 +11,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use crate::{
-    Failure,
+    ServerError,
     config::{self, Config, Storage},
     serve,
 };
@@ -46,9 +46,9 @@ struct Common {
 }
 
 impl Backup {
-    pub(crate) async fn run(self) -> Result<(), Failure> {
+    pub(crate) async fn run(self) -> Result<(), ServerError> {
         let Storage::Sqlite { path, .. } = Config::load(&self.common.config).await?.storage else {
-            return Err(Failure::Usage(
+            return Err(ServerError::Usage(
                 "back PostgreSQL up with pg_dump or its own archiving".into(),
             ));
         };
@@ -63,11 +63,11 @@ impl Backup {
 }
 
 impl Restore {
-    pub(crate) async fn run(self) -> Result<(), Failure> {
+    pub(crate) async fn run(self) -> Result<(), ServerError> {
         let config = Config::load(&self.common.config).await?;
         let (restored, replaced) = match (&config.storage, &self.file) {
             (Storage::Sqlite { .. }, None) if !self.in_place => {
-                return Err(Failure::Usage(
+                return Err(ServerError::Usage(
                     "name the backup to restore, or give --in-place".into(),
                 ));
             }
@@ -79,7 +79,7 @@ impl Restore {
             }
             (Storage::Postgres { .. }, Some(_)) => {
                 let remedy = "restore PostgreSQL with its own tools, then run this with no file";
-                return Err(Failure::Usage(remedy.into()));
+                return Err(ServerError::Usage(remedy.into()));
             }
         };
         if self.common.json {
@@ -96,9 +96,9 @@ async fn replace(
     store: PathBuf,
     backup: &Path,
     config: Config,
-) -> Result<(Restored, Option<PathBuf>), Failure> {
+) -> Result<(Restored, Option<PathBuf>), ServerError> {
     let folder = tempfile::tempdir_in(store.parent().unwrap_or(&store));
-    let folder = folder.map_err(|error| Failure::Other(format!("cannot restore: {error}")))?;
+    let folder = folder.map_err(|error| ServerError::Other(format!("cannot restore: {error}")))?;
     let staged = folder.path().join("restored.db");
     onceward_store::stage_sqlite(backup, &staged).map_err(failed("restore"))?;
     let restored = make_safe(config, Some(&staged)).await?;
@@ -108,7 +108,7 @@ async fn replace(
     Ok((restored, Some(aside).filter(|aside| aside.exists())))
 }
 
-async fn make_safe(config: Config, staged: Option<&Path>) -> Result<Restored, Failure> {
+async fn make_safe(config: Config, staged: Option<&Path>) -> Result<Restored, ServerError> {
     let Config { storage, trusted_keys, rules, adapters, backlog, channels, .. } = config;
     if matches!(storage, Storage::Sqlite { signing_key: None, .. }) {
         eprintln!("warning: the signing key is missing, so a new one will be made");
@@ -129,12 +129,12 @@ async fn make_safe(config: Config, staged: Option<&Path>) -> Result<Restored, Fa
         is_successor: false,
     };
     Runtime::restore(setup).await.map_err(|reason| {
-        Failure::Other(format!("the restore is unfinished, so run it again: {reason}"))
+        ServerError::Other(format!("the restore is unfinished, so run it again: {reason}"))
     })
 }
 
-fn failed(verb: &str) -> impl FnOnce(StoreError) -> Failure {
-    move |error| Failure::Other(format!("cannot {verb}: {error}"))
+fn failed(verb: &str) -> impl FnOnce(StoreError) -> ServerError {
+    move |error| ServerError::Other(format!("cannot {verb}: {error}"))
 }
 
 fn report(restored: &Restored, replaced: Option<&Path>) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{Config, FILE_NAME};
-use crate::Failure;
+use crate::ServerError;
 
 #[derive(clap::Args)]
 pub(crate) struct Check {
@@ -18,7 +18,7 @@ pub(crate) struct Check {
 }
 
 impl Check {
-    pub(crate) async fn run(self) -> Result<(), Failure> {
+    pub(crate) async fn run(self) -> Result<(), ServerError> {
         let loaded = Config::load(&self.config).await;
         let loaded = loaded.map(|config| (config.rules.digest, config.warnings));
         match (&loaded, self.json) {
@@ -35,6 +35,6 @@ impl Check {
             (Err(error), true) => println!("{}", json!({ "valid": false, "error": error })),
             (Err(_), false) => {}
         }
-        loaded.map(drop).map_err(Failure::Config)
+        loaded.map(drop).map_err(ServerError::Config)
     }
 }

@@ -9,7 +9,7 @@ use std::{net::SocketAddr, path::PathBuf};
 use onceward_core::rules::Principal;
 
 use self::project::Project;
-use crate::{Failure, config::Config, serve::serve};
+use crate::{ServerError, config::Config, serve::serve};
 
 #[derive(clap::Args)]
 pub(crate) struct Dev {
@@ -22,13 +22,13 @@ pub(crate) struct Dev {
 }
 
 impl Dev {
-    pub(crate) async fn run(self) -> Result<(), Failure> {
+    pub(crate) async fn run(self) -> Result<(), ServerError> {
         self.listen.map(require_loopback).transpose()?;
         let project = Project::open_or_create(&self.dir)?;
         let mut config = Config::load_to_serve(&project.config()).await?;
         config.listen = require_loopback(self.listen.unwrap_or(config.listen))?;
 
-        let unreadable = |error| Failure::Other(format!("cannot read the project: {error}"));
+        let unreadable = |error| ServerError::Other(format!("cannot read the project: {error}"));
         let tour = tour::Tour::of(&project).map_err(unreadable)?;
         let digest = config.rules.digest;
         let invitation = config.credentials.invite(&Principal::new("acme", "reviewer"));
@@ -47,11 +47,11 @@ impl Dev {
     }
 }
 
-fn require_loopback(address: SocketAddr) -> Result<SocketAddr, Failure> {
+fn require_loopback(address: SocketAddr) -> Result<SocketAddr, ServerError> {
     if address.ip().is_loopback() {
         return Ok(address);
     }
-    Err(Failure::Usage(format!(
+    Err(ServerError::Usage(format!(
         "`onceward dev` serves only on loopback, and {address} is not; use `onceward serve`"
     )))
 }

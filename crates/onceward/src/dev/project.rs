@@ -12,7 +12,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::repository;
-use crate::{Failure, config, files::state_home};
+use crate::{ServerError, config, files::state_home};
 
 /// Holds the name of the private folder. It is written last, so it also says that all is there.
 const MARKER: &str = ".onceward-dev";
@@ -26,12 +26,13 @@ pub(super) struct Project {
 }
 
 impl Project {
-    pub(super) fn open_or_create(folder: &Path) -> Result<Self, Failure> {
-        let failed = |error| Failure::Other(format!("cannot use {}: {error}", folder.display()));
+    pub(super) fn open_or_create(folder: &Path) -> Result<Self, ServerError> {
+        let failed =
+            |error| ServerError::Other(format!("cannot use {}: {error}", folder.display()));
         let folder = path::absolute(folder).map_err(failed)?;
         let state = state_folder()?;
         if state.starts_with(&folder) {
-            return Err(Failure::Usage(format!(
+            return Err(ServerError::Usage(format!(
                 "people's tokens go in {}, which is inside the project; choose another --dir",
                 state.display()
             )));
@@ -45,7 +46,7 @@ impl Project {
                 let id = Uuid::now_v7();
                 project(id).create(id).map_err(failed)
             }
-            None => Err(Failure::Usage(format!(
+            None => Err(ServerError::Usage(format!(
                 "{} is not empty, and is not a finished starter project; choose another --dir, \
                  or run `onceward serve` for a configuration of your own",
                 folder.display()
@@ -68,10 +69,10 @@ impl Project {
         fs::write(note, digest).map(|()| has_changed)
     }
 
-    fn check_whole(self) -> Result<Self, Failure> {
+    fn check_whole(self) -> Result<Self, ServerError> {
         match [self.config(), self.repository()].iter().find(|part| !part.exists()) {
             None => Ok(self),
-            Some(part) => Err(Failure::Usage(format!(
+            Some(part) => Err(ServerError::Usage(format!(
                 "the starter project in {} has lost {}; put that back, or choose another --dir",
                 self.folder.display(),
                 part.display()
@@ -102,11 +103,11 @@ impl Project {
     }
 }
 
-fn state_folder() -> Result<PathBuf, Failure> {
+fn state_folder() -> Result<PathBuf, ServerError> {
     let remedy = "there is nowhere to keep people's tokens; set HOME or XDG_STATE_HOME";
     state_home()
         .map(|state| state.join("onceward/dev"))
-        .ok_or_else(|| Failure::Usage(remedy.into()))
+        .ok_or_else(|| ServerError::Usage(remedy.into()))
 }
 
 fn is_missing_or_empty(folder: &Path) -> io::Result<bool> {

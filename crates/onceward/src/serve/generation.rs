@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use super::open;
 use crate::{
-    Failure,
+    ServerError,
     config::{Config, Logs},
 };
 
@@ -46,11 +46,11 @@ impl Host {
         Self { store: None, metrics: Arc::default(), fixed: fixed_in(config) }
     }
 
-    pub(super) async fn reload(&mut self, path: &Path) -> Result<(Generation, Front), Failure> {
+    pub(super) async fn reload(&mut self, path: &Path) -> Result<(Generation, Front), ServerError> {
         let next = async {
             let config = Config::load_to_serve(path).await?;
             if fixed_in(&config) != self.fixed {
-                return Err(Failure::Usage(
+                return Err(ServerError::Usage(
                     "a change of `listen`, `store` or `logs`, or turning `tls` on or off, takes a restart".into(),
                 ));
             }
@@ -61,7 +61,10 @@ impl Host {
         next
     }
 
-    pub(super) async fn start(&mut self, config: Config) -> Result<(Generation, Front), Failure> {
+    pub(super) async fn start(
+        &mut self,
+        config: Config,
+    ) -> Result<(Generation, Front), ServerError> {
         let Config {
             tls,
             storage,
@@ -79,7 +82,7 @@ impl Host {
             None => open(storage, None).await?,
             Some(store) => {
                 let gone =
-                    || Failure::Other("the signing key is no longer beside the store".into());
+                    || ServerError::Other("the signing key is no longer beside the store".into());
                 (store.clone(), storage.into_signing_key().ok_or_else(gone)?)
             }
         };
@@ -102,11 +105,11 @@ impl Host {
             is_successor,
         };
         let runtime = Runtime::start(setup).await.map_err(|reason| {
-            Failure::Other(format!("cannot activate the configuration: {reason}"))
+            ServerError::Other(format!("cannot activate the configuration: {reason}"))
         })?;
         let agents =
             AgentRouter::start(runtime.clone(), config.router).await.map_err(|reason| {
-                Failure::Other(format!("cannot recover the invocations: {reason}"))
+                ServerError::Other(format!("cannot recover the invocations: {reason}"))
             })?;
 
         let node = Node {

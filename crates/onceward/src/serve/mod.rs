@@ -25,7 +25,7 @@ use tracing_subscriber::{
 use self::generation::Host;
 pub(crate) use self::storage::open;
 use crate::{
-    Failure,
+    ServerError,
     config::{self, Config, LogFormat, LogLevel, Logs},
 };
 
@@ -37,7 +37,7 @@ pub(crate) struct Serve {
 }
 
 impl Serve {
-    pub(crate) async fn run(self) -> Result<(), Failure> {
+    pub(crate) async fn run(self) -> Result<(), ServerError> {
         serve(Config::load_to_serve(&self.config).await?, Some(&self.config), |_| ()).await
     }
 }
@@ -50,7 +50,7 @@ pub(crate) async fn serve(
     config: Config,
     reload_from: Option<&Path>,
     announce: impl FnOnce(&str),
-) -> Result<(), Failure> {
+) -> Result<(), ServerError> {
     let Config { listen, limits, logs, .. } = config;
     start_logging(logs);
     // With the usual 1,024, one hanging target could take every socket from the others.
@@ -63,10 +63,10 @@ pub(crate) async fn serve(
     // Activating a configuration retires the nodes that have another, so only a node that can
     // take their place may do it.
     let (listener, address) = bind(listen).await.map_err(|error| {
-        Failure::Other(format!("cannot listen on {listen}: {error}; choose another address"))
+        ServerError::Other(format!("cannot listen on {listen}: {error}; choose another address"))
     })?;
     let mut signals = Signals::listen(reload_from.is_some())
-        .map_err(|error| Failure::Other(format!("cannot listen for signals: {error}")))?;
+        .map_err(|error| ServerError::Other(format!("cannot listen for signals: {error}")))?;
     if config.tls.is_none() && !address.ip().to_canonical().is_loopback() {
         tracing::warn!("tokens will cross the network in plain HTTP; set `tls`, or use a proxy");
     }
@@ -97,11 +97,11 @@ pub(crate) async fn serve(
     tokio::select! {
         (drained, _) = async { tokio::join!(retiring.join_all(), serving) } => match drained.into_iter().all(|is_drained| is_drained) {
             true => Ok(()),
-            false => Err(Failure::Other(
+            false => Err(ServerError::Other(
                 "stopped with replies that the store has not taken; their operations will be recovered as UNKNOWN".into(),
             )),
         },
-        () = async { while signals.next().await == Asked::Reload {} } => Err(Failure::Other(
+        () = async { while signals.next().await == Asked::Reload {} } => Err(ServerError::Other(
             "stopped by a second signal; work in flight will be recovered as UNKNOWN".into(),
         )),
     }

@@ -6,7 +6,7 @@ use onceward_evidence::SigningKey;
 use onceward_runtime::Store;
 
 use crate::{
-    Failure,
+    ServerError,
     config::{self, Storage},
     files::Draft,
 };
@@ -15,8 +15,8 @@ use crate::{
 pub(crate) async fn open(
     storage: Storage,
     in_place_of: Option<&Path>,
-) -> Result<(Arc<dyn Store>, SigningKey), Failure> {
-    let unopened = |error| Failure::Other(format!("cannot open the store: {error}"));
+) -> Result<(Arc<dyn Store>, SigningKey), ServerError> {
+    let unopened = |error| ServerError::Other(format!("cannot open the store: {error}"));
     match storage {
         Storage::Postgres { server, signing_key } => {
             Ok((server.open().await.map_err(unopened)?, signing_key))
@@ -28,7 +28,7 @@ pub(crate) async fn open(
             let key_path = config::default_key_path(&path);
             let signing_key = signing_key.map_or_else(|| create_key(&key_path), Ok);
             let uncreated = |error| format!("cannot create {}: {error}", key_path.display());
-            Ok((store, signing_key.map_err(uncreated).map_err(Failure::Other)?))
+            Ok((store, signing_key.map_err(uncreated).map_err(ServerError::Other)?))
         }
     }
 }

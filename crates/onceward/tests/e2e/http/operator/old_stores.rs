@@ -1,7 +1,7 @@
 //! What a release stored opens whole in every later one.
 //!
-//! Each folder of `tests/stores` has what one format version wrote, and is never edited. To add
-//! one: `KEEP_STORE=$PWD/crates/onceward/tests/stores/N scripts/test a_store_written_now`.
+//! Each folder of `tests/stores` has what one format wrote, and is never edited. To add the
+//! next: `KEEP_STORE=$PWD/crates/onceward/tests/stores/N scripts/test a_store_written_now`.
 
 use std::{env, fs};
 
