@@ -22,6 +22,11 @@ use std::{
     time::{Duration, Instant},
 };
 
+use crate::load::Until;
+
+/// Long enough for the peers' compilers and pools.
+const WARM_UP: Until = Until::Elapsed(Duration::from_secs(3));
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     rlimit::increase_nofile_limit(4096).expect("the limit of open files can be read");

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use crate::{
-    begin_table,
+    WARM_UP, begin_table,
     load::Until,
     node::{Node, Store},
     run_length,
@@ -16,7 +16,7 @@ const CLIENTS: usize = 64;
 const MINUTES: usize = 10;
 const OPERATIONS: usize = 1_000_000;
 const GRANTS: usize = 10_000;
-const TURNS: usize = 3;
+const TURNS: usize = 6;
 
 pub(crate) async fn measure() {
     let sink = Sink::start().await;
@@ -44,16 +44,27 @@ pub(crate) async fn measure() {
     }
     assert_eq!(sink.arrivals(), stored, "each operation is one POST");
 
-    // In turns, since the machine's own speed drifts.
-    let mut rates = [0.0; 2];
-    for _ in 0..TURNS {
-        let empty = Node::start(&sink, Store::Sqlite).await;
-        for (node, rate) in [&empty, &full].into_iter().zip(&mut rates) {
-            *rate +=
-                node.load(CLIENTS, Until::Elapsed(run_length())).await.per_second() / TURNS as f64;
-            node.call("/v1/ledger/checkpoint", None).await;
-        }
+    compare_with_empty(&full, &sink).await;
+}
+
+/// In turns, since the machine's own speed drifts.
+async fn compare_with_empty(full: &Node, sink: &Sink) {
+    let rate = async |node: &Node| {
+        node.load(CLIENTS, WARM_UP).await;
+        let run = node.load(CLIENTS, Until::Elapsed(run_length())).await;
+        // Or it would still be filling its ledger in the other's turn.
+        node.call("/v1/ledger/checkpoint", None).await;
+        run.per_second()
+    };
+    let print = |turn: &str, [empty, full]: [f64; 2]| {
+        println!("| {turn} | {empty:.0} | {full:.0} | {:.2} |", full / empty);
+    };
+    begin_table(1, &["Turn", "Empty store, per second", "That store, per second", "Ratio"]);
+    let mut sums = [0.0; 2];
+    for turn in 1..=TURNS {
+        let rates = [rate(&Node::start(sink, Store::Sqlite).await).await, rate(full).await];
+        print(&turn.to_string(), rates);
+        sums = [sums[0] + rates[0], sums[1] + rates[1]];
     }
-    begin_table(0, &["Empty store, per second", "That store, with 10,000 live grants", "Ratio"]);
-    println!("| {:.0} | {:.0} | {:.2} |", rates[0], rates[1], rates[1] / rates[0]);
+    print("mean", sums.map(|sum| sum / TURNS as f64));
 }

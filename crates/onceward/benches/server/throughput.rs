@@ -2,13 +2,13 @@
 //!
 //! Ours is also authenticated, ruled on by a Cedar policy, charged to a grant and put in the ledger.
 
-use std::{fs, time::Duration};
+use std::fs;
 
 use onceward_testkit::{Daemon, Database};
 use serde_json::json;
 
 use crate::{
-    begin_table,
+    WARM_UP, begin_table,
     load::{self, Run, Until},
     node::{Node, Store},
     peers::Peer,
@@ -17,8 +17,6 @@ use crate::{
 };
 
 const CLIENTS: [usize; 2] = [1, 64];
-/// Long enough for the peers' compilers and pools.
-const WARM_UP: Until = Until::Elapsed(Duration::from_secs(3));
 
 pub(crate) async fn measure() {
     let sink = Sink::start().await;
