@@ -14,7 +14,14 @@ use crate::{
     sql::{Backend, Cell, Result, Row, Statement, failure},
 };
 
-pub(crate) const SELECT_BEHIND: &str = "SELECT DISTINCT tenant FROM events WHERE log_index IS NULL";
+/// Steps from each tenant to the next. `DISTINCT` would read the whole backlog for every batch.
+pub(crate) const SELECT_BEHIND: &str = "WITH RECURSIVE behind (name) AS (
+        SELECT (SELECT tenant FROM events WHERE log_index IS NULL ORDER BY tenant LIMIT 1)
+        UNION ALL
+        SELECT (SELECT tenant FROM events WHERE log_index IS NULL AND tenant > name
+                ORDER BY tenant LIMIT 1)
+        FROM behind WHERE name IS NOT NULL)
+    SELECT name FROM behind WHERE name IS NOT NULL";
 
 impl<B: Backend> SqlStore<B> {
     async fn rows<T>(

@@ -116,12 +116,7 @@ impl Plan {
                 let name = Digest::of_bytes(format!("{tenant} {actor} {key}"));
                 let lock = Lock::IdempotencyKey(name.prefix());
                 self.lock(lock, false);
-                let select = Statement::repeatable(
-                    "SELECT record FROM operations
-                     WHERE tenant = $1 AND idempotency_key = $2 AND actor = $3",
-                );
-                let select = select.bind(tenant).bind(key).bind(actor);
-                self.steps.push((lock, Part::Operation(index), select));
+                self.steps.push((lock, Part::Operation(index), select_keyed(tenant, key, actor)));
             }
         }
     }
@@ -194,6 +189,15 @@ impl Plan {
         }
         self.steps.push((lock, part, select));
     }
+}
+
+/// Given three equalities and few statistics, PostgreSQL thinks the index of actors as good as that
+/// of keys, and keeps its plan while the table grows. Only the index of keys gives this order.
+pub(crate) fn select_keyed(tenant: &str, key: &str, actor: &str) -> Statement {
+    let sql = "SELECT record FROM operations
+               WHERE tenant = $1 AND idempotency_key BETWEEN $2 AND $2 AND actor || '' = $3
+               ORDER BY idempotency_key";
+    Statement::repeatable(sql).bind(tenant).bind(key).bind(actor)
 }
 
 /// Sorting on an expression keeps the planner from walking all that the holder ever had.

@@ -95,6 +95,7 @@ fn hot_queries_use_their_index() {
             operations(OperationQuery { unacknowledged_in: name(), ..<_>::default() }),
             "operations_unacknowledged",
         ),
+        (snapshot::select_keyed("", "", ""), "operations_by_key"),
         (snapshot::select_held(String::new(), String::new(), "SELECT 0"), "grants_live"),
         (
             operations(OperationQuery { call: Some(Digest::of_bytes("")), ..of_actor() }),
@@ -113,10 +114,37 @@ fn hot_queries_use_their_index() {
         let plan: String = sqlite.query_row(&explain, parameters, |row| row.get(3)).unwrap();
         assert!(plan.starts_with("SEARCH") && plan.contains(index), "{}: {plan}", statement.sql);
     }
-    // This one reads a whole index, but only the events that are waiting are in it.
-    let explain = format!("EXPLAIN QUERY PLAN {}", log::SELECT_BEHIND);
-    let plan: String = sqlite.query_row(&explain, [], |row| row.get(3)).unwrap();
-    assert!(plan.contains("events_unlogged"), "{plan}");
+}
+
+#[test]
+fn finding_the_tenants_behind_does_not_read_their_backlog() {
+    let sqlite = rusqlite::Connection::open_in_memory().unwrap();
+    sqlite.execute_batch(&MIGRATIONS.concat()).unwrap();
+    let fill = "WITH RECURSIVE up (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM up WHERE n < 9999)
+                INSERT INTO events SELECT n, 1, n % 4, iif(n % 4 = 2, n, NULL), '' FROM up";
+    sqlite.execute_batch(fill).unwrap();
+    let mut select = sqlite.prepare(log::SELECT_BEHIND).unwrap();
+    let tenants = select.query_map([], |row| row.get::<_, String>(0)).unwrap().map(Result::unwrap);
+    assert_eq!(Vec::from_iter(tenants), ["0", "1", "3"]);
+    assert!(select.get_status(rusqlite::StatementStatus::VmStep) < 1000);
+}
+
+#[tokio::test]
+async fn postgres_finds_a_key_by_its_index_before_it_has_statistics() {
+    let database = Postgres::shared().await.database().await;
+    open_postgres(database.url()).await.unwrap();
+    let explain = format!("EXPLAIN (GENERIC_PLAN) {}", snapshot::select_keyed("", "", "").sql);
+    for added in [0, 10, 40, 400, 3000] {
+        let add = format!(
+            "INSERT INTO operations
+                 (id, tenant, actor, idempotency_key, lifecycle, call_digest, connection, record)
+             SELECT uuidv7(), 't', 'a', gen_random_uuid(), '', '', '', repeat('x', 3000)
+             FROM generate_series(1, {added})"
+        );
+        database.sql(&add).await;
+        let plan = database.sql(&explain).await;
+        assert!(plan.contains("operations_by_key"), "after {added} more: {plan}");
+    }
 }
 
 #[tokio::test]
