@@ -1,6 +1,6 @@
 //! A database that goes away, and a node that freezes while it holds locks.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use onceward_testkit::{Postgres, eventually};
@@ -8,6 +8,7 @@ use tokio::{
     io::{AsyncReadExt, copy_bidirectional},
     net::{TcpListener, TcpStream},
     sync::Notify,
+    time::timeout,
 };
 
 use super::*;
@@ -63,14 +64,16 @@ async fn nodes_ride_out_a_restart_of_the_database() {
     assert_eq!((bank.payments(), bank.network.count(Exchange::is_get)), (3, 0));
 }
 
-/// On `reboot` it forgets its connections as a rebooted host does: each is reset when next used.
+/// On `reboot` it forgets its connections as a rebooted host does: each is reset when next used, or
+/// at the node's keepalive probe, which is all that ends a query that was under way.
 async fn relay(listener: TcpListener, upstream: String, reboot: Arc<Notify>) {
+    const KEEPALIVE: Duration = Duration::from_secs(5);
     while let Ok((mut near, _)) = listener.accept().await {
         let (mut far, reboot) = (TcpStream::connect(&upstream).await.unwrap(), reboot.clone());
         tokio::spawn(async move {
             tokio::select! {
                 _ = copy_bidirectional(&mut near, &mut far) => {}
-                () = reboot.notified() => drop(near.read_u8().await),
+                () = reboot.notified() => drop(timeout(KEEPALIVE, near.read_u8()).await),
             }
         });
     }
