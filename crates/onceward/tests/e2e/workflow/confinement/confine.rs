@@ -28,16 +28,15 @@ async fn the_streams_and_the_exit_status_are_the_programs() {
     }
 }
 
-/// Not HUP, which a shell cannot trap if the tests were started under `nohup`.
 #[tokio::test]
 async fn a_signal_reaches_the_program() {
     for site in sites() {
-        let line = "trap 'echo usr' USR1; trap 'exit 7' TERM; echo ready; while :; do sleep 600 & wait; done";
+        let line = "trap 'echo hup' HUP; trap 'exit 7' TERM; echo ready; while :; do sleep 600 & wait; done";
         let mut command = site.confine(json!({}), &["sh", "-c", line]);
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
         let pid = Pid::from_raw(child.id().unwrap().cast_signed()).unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        for (line, signal) in [("ready", Signal::USR1), ("usr", Signal::TERM)] {
+        for (line, signal) in [("ready", Signal::HUP), ("hup", Signal::TERM)] {
             assert_eq!(lines.next_line().await.unwrap().unwrap(), line);
             kill_process(pid, signal).unwrap();
         }
